@@ -1,0 +1,1 @@
+"""Camera-motion tasks for lmms-eval."""

@@ -1,0 +1,1 @@
+"""The release, manifests and the demo set, all as one clip type."""
