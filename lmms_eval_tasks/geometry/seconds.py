@@ -1,0 +1,93 @@
+"""The camera's motion in each second of a video, read as a stream."""
+
+import math
+import os
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+
+from lmms_eval_tasks.data.frames import FRAMES
+from lmms_eval_tasks.data.video import open_video, upright
+from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.geometry.measurement import measure
+from lmms_eval_tasks.geometry.tracking import Problem
+from lmms_eval_tasks.taxonomy import Labels, Motion
+
+CLIP_SPAN = (FRAMES - 1) / FRAMES  # Seconds from a clip's first frame to its last.
+
+
+class Second(NamedTuple):
+    """A stretch of video, timed from its first frame. It has either labels or a problem."""
+
+    start: float
+    end: float
+    labels: Labels
+    problem: Problem | None
+
+
+class _Sample(NamedTuple):
+    time: Fraction
+    until: Fraction
+    picture: np.ndarray
+
+
+def label_video(path: str | os.PathLike[str]) -> Iterator[Second]:
+    """The motion of each second of the video. The last may be shorter than a second."""
+    with open_video(Path(path)) as stream:
+        start = 0
+        before: list[_Sample] = []
+        held: list[_Sample] = []
+        for sample in _samples(stream):
+            while sample.time >= start + 1:
+                # Below two frames a second, motion shows only between a frame and the next second's.
+                yield _second(start, start + 1, held if len(held) > 1 else [*(held or before), sample])
+                start, before, held = start + 1, held[-1:] or before, []
+            held.append(sample)
+        if len(before + held) < 2:
+            raise InputError(f"{path} has fewer than two frames, so it shows no motion")
+        yield _second(start, min(start + 1, float(held[-1].until)), held if len(held) > 1 else before + held)
+
+
+def _second(start: float, end: float, samples: list[_Sample]) -> Second:
+    measured = measure([sample.picture for sample in samples])
+    if measured.motion is None:
+        return Second(float(start), float(end), frozenset(), measured.problem)
+    # Judged at a clip's pace, or a slow pan would pass for static in a short last second.
+    pace = CLIP_SPAN / max(float(samples[-1].time - samples[0].time), 1 / FRAMES)
+    return Second(float(start), float(end), Motion(*(pace * size for size in measured.motion)).labels(), None)
+
+
+def _samples(stream: av.VideoStream) -> Iterator[_Sample]:
+    """Up to eight frames of each second, its first and last among them. Only these are converted."""
+    for _, frames in groupby(_timed_frames(stream), key=lambda timed: math.floor(timed[0])):
+        taken = -1
+        waiting = None
+        for time, until, frame in frames:
+            eighth = math.floor(time % 1 * FRAMES)
+            waiting = time, until, frame
+            if taken < 0 or taken < eighth < FRAMES - 1:
+                yield _Sample(time, until, upright(frame, stream, "gray"))
+                taken, waiting = eighth, None
+        if waiting:
+            yield _Sample(*waiting[:2], upright(waiting[2], stream, "gray"))
+
+
+def _timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, av.VideoFrame]]:
+    """Each frame, with the times at which it appears and goes, counted from the first."""
+    tick = stream.time_base or Fraction(1)
+    usual = 1 / Fraction(stream.guessed_rate or 25)
+    origin = None
+    time, until = Fraction(-1), Fraction(0)
+    for frame in stream.container.decode(stream):
+        stamp = None if frame.pts is None else frame.pts * tick
+        # Raw streams have no timestamps, and those of joined recordings start again: carry on from the last frame.
+        if stamp is not None and (origin is None or stamp - origin < time):
+            origin = stamp - until
+        time = until if stamp is None or origin is None else stamp - origin
+        until = time + (frame.duration * tick if frame.duration else usual)
+        yield time, until, frame
