@@ -7,7 +7,7 @@ _FAILURE = re.compile(
     r"""\s*(?:
         \[(?:LMMS_EVAL_[A-Z_]+|GENERATION_FAILED|ERROR)\b
       | Error(?::|\ code:|\ [45]\d\d\b)
-      | Batch\ failed\s*$
+      | (?:Batch\ failed|Can\ not\ infer\ the\ answer\.)\s*$
       | Video\ .*\ (?:can\ not\ load|generate\ failed),\ check\ the\ source
     )""",
     re.VERBOSE,

@@ -1,14 +1,76 @@
-"""Drop reasoning and markup."""
+"""Stage 1: the part of a reply that is addressed to the reader."""
+
+import re
 
 from ..errors import InputError
 from .failures import is_failure
 
 MOST_CHARACTERS = 1_000_000
 
+_THINK = r"(?:seed:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratchpad)"
+_REASONING_EDGE = re.compile(
+    rf"(<{_THINK}>|◁think▷|\[think\]|<\|begin_of_thought\|>|<\|channel\|?>(?:analysis|thought))"
+    rf"|</{_THINK}>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>",
+    re.IGNORECASE,
+)
+_OWN_TURN = re.compile(r"(?:^|\n|<\|im_start\|>|<start_of_turn>)(?:assistant|model)\n|(?:Assistant|ASSISTANT):")
+_NEXT_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id)\|>|<end_of_\w+>|</s>|\n(?:User|USER|Human|Question):")
+_WRAPPERS = (  # Outermost first: GLM puts a box inside its answer tag.
+    re.compile(r"<(?:final_)?answer>(.*?)(?:</(?:final_)?answer>|\Z)", re.DOTALL | re.IGNORECASE),
+    re.compile(r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)", re.DOTALL),
+    re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"),
+)
+_JOINT = re.compile(r"[\s$,/]*(?:(?:and|or)[\s$]*)?")
+_JSON_REASONING = re.compile(
+    r"""(["'])(?:reason|expla|rationale|analysis|thought|thinking|evidence|justif|note)\w*\1: ?(["'])(?:\\.|(?!\2).)*"""
+)
+
 
 def final_text(reply: str | None) -> str:
-    if reply is None or is_failure(reply):
+    """What the model finally said: empty after a failure, a safety block, or reasoning alone."""
+    if reply is None:
         return ""
     if len(reply) > MOST_CHARACTERS:
-        raise InputError(f"A reply has {len(reply):,} characters; the limit is {MOST_CHARACTERS:,}.")
-    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
+        raise InputError(
+            f"A reply has {len(reply):,} characters, and at most {MOST_CHARACTERS:,} are read. "
+            "Check that the field holds one reply, or lower the model's max_new_tokens."
+        )
+    if is_failure(reply) or reply.lstrip().startswith("[SAFETY_BLOCKED"):
+        return ""
+    text = _OWN_TURN.split(_without_reasoning(reply))[-1].strip()
+    text = _NEXT_TURN.split(text, maxsplit=1)[0]
+    for wrapper in _WRAPPERS:
+        text = _unwrapped(text, wrapper)
+    return _JSON_REASONING.sub("", text)
+
+
+def _without_reasoning(reply: str) -> str:
+    if reply.startswith("analysis"):  # The channels of gpt-oss, decoded without their special tokens.
+        reply = "<think>" + reply.replace("assistantfinal", "</think>")
+    kept: list[str] = []
+    inside, position = False, 0
+    for edge in _REASONING_EDGE.finditer(reply):
+        opens = edge[1] is not None
+        if opens and not inside:
+            kept.append(reply[position : edge.start()])
+        elif not opens and not inside:  # The chat template opened it, so everything so far was reasoning.
+            kept.clear()
+        inside, position = opens, edge.end()
+    rest = reply[position:]
+    if inside:  # It was cut off, unless the model went on to its answer tag and only forgot to close this one.
+        rest = rest[rest.rfind("<answer>") :] if rest.rstrip().endswith("</answer>") else ""
+    return "\n".join([*kept, rest])
+
+
+def _unwrapped(text: str, wrapper: re.Pattern[str]) -> str:
+    """The content of the last wrapper. Wrappers side by side, as in "[A] or [B]", make one answer."""
+    parts: list[str] = []
+    end = 0
+    for match in wrapper.finditer(text):
+        between, end = text[end : match.start()], match.end()
+        if parts and _JOINT.fullmatch(between):
+            parts.append(between)
+        else:
+            parts.clear()
+        parts.append(match[1])
+    return " ".join(parts) if parts else text

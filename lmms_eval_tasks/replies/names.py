@@ -3,26 +3,34 @@
 import re
 from functools import lru_cache
 
+from ..errors import some
 from ..taxonomy import DIRECTIONS, Labels
 from .vocabulary import MOVES, WAYS
 
-_NAMES = {"static": "static"} | {
-    f"{m} {w}": f"{move}-{way}" for m, move in MOVES.items() for w, way in WAYS.items() if way in DIRECTIONS[move]
+_SPELLINGS = {"static": "static"} | {
+    f"{move_name} {way_name}".replace(" ", ""): f"{move}-{way}"
+    for move_name, move in MOVES.items()
+    for way_name, way in WAYS.items()
+    if way in DIRECTIONS[move]
 }
-NAME = re.compile(rf"\b(?:{'|'.join(_NAMES)})\b")
+_SPACING = re.compile(r"[ \t\xa0_()‐‑–-]+")
+_NAME = re.compile(rf"\b(?:static|(?:{'|'.join(MOVES)}) ?(?:{'|'.join(WAYS)}))\b")
+_WORD = re.compile(r"""[^\s,;+|&/.\[\]'"]+""")
 
 
-def spaced(text: str) -> str:
-    text = re.sub(r"[\s_()‐-―-]+", " ", text.lower())
-    return re.sub(r"(counter|anti) ", r"\1", text)
+def listed_names(text: str) -> tuple[Labels, list[str]]:
+    """The primitives spelled out in a text, and its other words."""
+    plain = _SPACING.sub(" ", text.lower())
+    names = {name: _SPELLINGS.get(name.replace(" ", "")) for name in _NAME.findall(plain)}
+    rest = _NAME.sub(lambda name: " " if names[name[0]] else name[0], plain)
+    return frozenset(filter(None, names.values())), [word for word in _WORD.findall(rest) if word != "and"]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)  # A data set repeats a few hundred texts.
 def read_label_names(text: str) -> Labels:
-    """The primitives that the text lists. Raises ValueError if it holds anything else."""
-    plain = spaced(text)
-    labels = frozenset(_NAMES[name] for name in NAME.findall(plain))
-    unread = [word for word in re.findall(r"""[^\s,;+|&/.\[\]'"]+""", NAME.sub(" ", plain)) if word != "and"]
+    """The primitives that a text lists, valid as a set or not. Raises ValueError if it holds anything else."""
+    labels, unread = listed_names(text)
     if unread or not labels:
-        raise ValueError(f"cannot read {' '.join(unread)!r} in {text!r} as camera-motion primitives")
+        fault = f"cannot read {some(map(repr, unread))} in" if unread else "no primitive is named in"
+        raise ValueError(f"{fault} {text[:200]!r}; expected names such as 'pan-left, tilt-up'")
     return labels

@@ -1,0 +1,50 @@
+"""Stage 2: text as lower-case tokens, so that later patterns need no case, markup or runs of white space."""
+
+import re
+
+from .vocabulary import CHINESE
+
+_CHARACTERS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {  # Full-width forms, then look-alikes.
+    ord(character): plain
+    for characters, plain in {
+        "‐‑–−": "-",
+        "—―": " - ",
+        "‘’": "'",
+        "“”「」": '"',
+        "【": "[",
+        "】": "]",
+        "。": ".",
+        "、": ",",
+        "✅✔☑": "✓",
+        "❌✘✖☐🚫": "✗",
+        "→⇒👉": ":",
+        "\ufe0f\u200b\ufeff": "",
+    }.items()
+    for character in characters
+}
+_CHINESE = re.compile("|".join(sorted(CHINESE, key=len, reverse=True)))
+_REWRITES = [
+    (re.compile(pattern, re.MULTILINE), plain)
+    for pattern, plain in {
+        r"<\|[^<>]{1,30}>|</?[a-z_]{1,20}/?>(?<!<[acd]>)|\\[a-z]{2,10}\{|\\[()\[\]]|```[a-z]*": " ",  # Tags, LaTeX.
+        r"^[ \t*#>]*(?:[-•+]|\d\d?[.)])[ *](?=.)": "",  # Bullets.
+        r"\[x\]": "✓",
+        r"\[ \]": "✗",
+        r"(?:can|won|(?<=\w)n)'t\b|cannot\b": " not",
+        r"'s\b(?<!let's)": " is",
+        r"(?<=[a-z])-(?=[a-z])": " ",
+    }.items()
+]
+# Only its capital or its emphasis tells this letter from the article, so it is bracketed before both are lost.
+_LETTER_A = re.compile(r"""A(?:(?<=[a-z,] A)(?= [a-z])|(?<=[*`"]A)(?=[*`"]))""")
+_TOKEN = re.compile(r"""\d+\.\d+|[a-z0-9]+(?:'[a-z]+)?|[^\s*_`"'#$\\{]|\n""")
+
+
+def tokens(text: str) -> str:
+    """Words, punctuation and line breaks, each between single spaces."""
+    if not text.isascii():
+        text = _CHINESE.sub(lambda phrase: f" {CHINESE[phrase[0]]} ", text.translate(_CHARACTERS))
+    text = _LETTER_A.sub("(A)", text).lower()
+    for pattern, plain in _REWRITES:
+        text = pattern.sub(plain, text)
+    return f" {' '.join(_TOKEN.findall(text.strip()))} "
