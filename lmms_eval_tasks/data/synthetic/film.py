@@ -41,8 +41,8 @@ def _degrade(clip: np.ndarray, centre: np.ndarray, rng: np.random.RandomState) -
     streaks = SHUTTER * np.gradient(centre[:, :2] / centre[:, 2:], axis=0)
     grain = rng.uniform(0.03, 0.07)  # Times random bytes: a deviation of 2 to 5 grey levels.
     for frame, streak in zip(clip, streaks, strict=True):
-        taps = np.outer(np.linspace(-0.5, 0.5, 16), streak[::-1])
-        kernel = np.histogram2d(*taps.T, bins=[np.arange(-3.5, 4)] * 2)[0]
-        blurred = cv2.filter2D(frame, -1, kernel / kernel.sum()) if kernel.any() else frame
+        x, y = np.outer(streak.clip(-7, 7), np.linspace(-0.5, 0.5, 16))
+        kernel = np.histogram2d(y, x, bins=np.arange(-3.5, 4))[0]
+        blurred = cv2.filter2D(frame, -1, kernel / kernel.sum())
         noise = np.frombuffer(rng.bytes(frame.size), np.uint8).reshape(frame.shape)
         cv2.addWeighted(blurred, rng.uniform(0.94, 1.06), noise, grain, -127.5 * grain, dst=frame)

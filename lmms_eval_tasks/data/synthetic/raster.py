@@ -50,7 +50,7 @@ def depth_map(faces: Sequence[Face], camera: np.ndarray) -> np.ndarray:
     pixels = np.vstack([(np.indices((RAYS, RAYS))[::-1].reshape(2, -1) + 0.5) * SIZE / RAYS - 0.5, np.ones(RAYS**2)])
     u, v, nearness = (np.linalg.inv(views[seen]) @ pixels).transpose(1, 0, 2)
     hits = (np.minimum(u, v) > 0) & (np.maximum(u, v) < nearness)
-    for row, index in enumerate(seen):
+    for row, index in enumerate(seen.tolist()):
         if (material := faces[index].paint.material).outline:
             hit = np.flatnonzero(hits[row])
             hits[row, hit] = material.covers(u[row, hit] / nearness[row, hit], v[row, hit] / nearness[row, hit])
@@ -76,7 +76,7 @@ def draw(frames: np.ndarray, faces: Sequence[Face], cameras: np.ndarray, contras
             left, top, right, bottom = boxes[piece][frame]
             layer = cv2.warpPerspective(baked, views[piece, frame], (right - left, bottom - top))
             under = frames[frame, top:bottom, left:right]
-            clear = cv2.cvtColor(~cv2.extractChannel(layer, 3), cv2.COLOR_GRAY2RGBA)
+            clear = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGBA)
             cv2.add(layer, cv2.multiply(under, clear, scale=1 / 255), dst=under)
 
 
@@ -105,7 +105,7 @@ def _extent(corners: np.ndarray, seen: np.ndarray) -> np.ndarray:
     return (np.hypot(edges[..., 0, :], edges[..., 1, :]) * seen[..., None]).max(axis=1)
 
 
-def _split(views: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _split(views: np.ndarray) -> list[np.ndarray]:
     """Halve faces until each piece is small and at about one depth, and drop what no frame sees.
 
     Returns, in drawing order, each piece's face, its window on that face, its homographies and the frames that see it.
@@ -116,7 +116,8 @@ def _split(views: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nd
     finished = []
     while len(owners):
         seen = _in_view(views)
-        owners, windows, views, seen = (part[seen.any(axis=1)] for part in (owners, windows, views, seen))
+        kept = seen.any(axis=1)
+        owners, windows, views, seen = owners[kept], windows[kept], views[kept], seen[kept]
         nearest = (views[..., 2, :] @ CORNERS).min(axis=-1, keepdims=True).clip(NEAR)
         slant = (abs(views[..., 2, :2]) / nearest * seen[..., None]).max(axis=1) / (MOST_DEPTH_RATIO - 1)
         length = (np.linalg.norm(views[..., :2], axis=-2) / nearest * seen[..., None]).max(axis=1)
@@ -127,9 +128,9 @@ def _split(views: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nd
         owners = owners[~fine].repeat(2)
         windows = (windows[~fine, None] @ cuts).reshape(-1, 3, 3)
         views = (views[~fine, None] @ cuts[:, :, None]).reshape(-1, *views.shape[1:])
-    owners, windows, views, seen = map(np.concatenate, zip(*finished, strict=True))
-    order = owners.argsort(kind="stable")
-    return owners[order], windows[order], views[order], seen[order]
+    columns = [np.concatenate(column) for column in zip(*finished, strict=True)]
+    order = columns[0].argsort(kind="stable")
+    return [column[order] for column in columns]
 
 
 def _bake(face: Face, window: np.ndarray, size: list[int], contrast: float) -> np.ndarray:

@@ -79,11 +79,9 @@ def _walls(half_width: float, back: float, height: float, paints: Sequence[Paint
 def _foliage(rng: Random, spot: complex, height: float, radius: float) -> list[Face]:
     """Clumps of leaves at three depths."""
     paint, size = Paint(m.LEAVES, *rng.choice(GREEN)), 0.75 * radius
-    clumps = [(spot + radius * complex(x, z), height + radius * rng.uniform(-0.3, 0.3)) for x, z in _CLUMPS]
+    offsets = (-0.35 + 0.3j, 0.35, -0.05 - 0.3j)
+    clumps = [(spot + radius * offset, height + radius * rng.uniform(-0.3, 0.3)) for offset in offsets]
     return [_upright(at - size, at + size, up - size, up + size, paint) for at, up in clumps]
-
-
-_CLUMPS = ((-0.35, 0.3), (0.35, 0), (-0.05, -0.3))
 
 
 def _tree(rng: Random, spot: complex) -> Prop:

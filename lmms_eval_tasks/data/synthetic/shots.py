@@ -16,8 +16,8 @@ from lmms_eval_tasks.data.synthetic.scenes import KINDS, build_scene
 from lmms_eval_tasks.taxonomy import DIRECTIONS, STATIC, Labels, Motion, reverse, valid_sets
 
 SHOTS_A_SCENE = 4
-WEAKEST_NAMED = 0.55  # Shares of the largest component, both well clear of the line at which one is named.
-MOST_DRIFT = 0.06
+WEAKEST_NAMED = 0.55  # A share of the largest component, well clear of the line at which one is named.
+MOST_DRIFT = 0.025  # Any more gives a fast pan as much parallax as a slow truck.
 MOST_TRAVEL = 0.8  # Metres, which keeps the camera above the floor and clear of the walls.
 MOST_TRIES = 12
 
