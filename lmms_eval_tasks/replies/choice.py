@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from ..taxonomy import LETTERS, Labels
-from .claims import REACH, Claim, Stance, after_correction, claims, is_cut_off
+from .claims import REACH, Claim, Stance, after_correction, claims, is_cut_off, without_rejected_lists
 from .labels import read_prose
 from .letters import TEXT_MARKS, mark_options
 from .markup import final_text
@@ -13,11 +13,12 @@ from .names import read_label_names
 from .words import tokens
 
 _BARE = {form.format(letter): letter for letter in LETTERS for form in ("{}", "{}.", "({})", "({}).", "{})")}
-_CLOSES = re.compile(r"[\n.:!?] ([A-E])(?: [.!])? $")
+_CLOSES = re.compile(r"(?:[\n.:!?]|no ,|sorry ,) [A-E](?: [.!])? $")
+_SECOND_THOUGHT = re.compile(r" [.\n] (?:however|but|hmm) ")
+_OPENS = re.compile(r"(?: [-,:.])* [A-E]")
 _ITEM = re.compile(r"(?:^|(?<=\n)) (?:\| )?([A-D])(?= )([^\n]*)")
 _APPROVAL = re.compile(r" (?:yes|correct|matches|fits|consistent|what (?:we|i) see|✓) ")
-_OBJECTION = re.compile(r" (?:not|no|would|but|partly|partially) ")
-_COMMENT = re.compile(r"(?: [a-z]+ly| also)? (?!as |this )(?:[a-z]+s|[cw]ould|can|might|may|did|are|do|have|not) ")
+_OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|partly|partially) ")
 _NONE_FITS = re.compile(r" (?:none|neither) of (?:the |these |those )(?!other)| no option | not (?:listed|among) ")
 
 
@@ -33,6 +34,7 @@ def parse_choice(reply: str | None, options: Sequence[str]) -> str | None:
     marked, phrases = mark_options(tokens(text), options)
     # Letters are judged with the options' texts back in place, as ordinary words.
     lettered = marked.translate({ord(mark): phrase.strip() for mark, phrase in zip(TEXT_MARKS, phrases, strict=True)})
+    lettered = without_rejected_lists(lettered)
     found = claims(lettered)
     chosen = _declared(lettered, found)
     if not chosen and not is_cut_off(marked) and not _NONE_FITS.search(marked):
@@ -42,24 +44,22 @@ def parse_choice(reply: str | None, options: Sequence[str]) -> str | None:
 
 def _declared(text: str, found: list[Claim]) -> set[str]:
     """The letters given as the answer: after a change of mind, in so many words, or at either end of the reply."""
-    revision = after_correction(text)
+    revision = after_correction(_SECOND_THOUGHT.sub(" . wait ", text))
     revised = claims(revision)
-    if any(claim.stance >= Stance.FAVOURED for claim in revised) or _CLOSES.search(revision):
-        text, found, withdrawn = revision, revised, set()
-        if max(claim.stance for claim in found) <= Stance.FAVOURED:
-            return _letters([claim for claim in found if claim.stance >= Stance.NAMED][-1:])
-    else:
-        withdrawn = _letters(revised, Stance.DENIED)
+    if held := [claim for claim in revised if claim.stance >= Stance.FAVOURED] or _at_ends(revision, revised):
+        return _letters([max(reversed(held), key=lambda claim: claim.stance)])
     stated = [claim for claim in found if claim.stance is Stance.STATED]
-    if stated:
-        return _letters(stated[-1:]) - withdrawn
-    return (_letters(found, Stance.CONFIRMED) or _letters(_at_ends(text, found))) - withdrawn
+    if stated:  # The last statement overrides all before it, but a rival after it leaves the reply undecided.
+        chosen = _letters(stated[-1:]) | _letters(found[found.index(stated[-1]) :], Stance.CONFIRMED)
+    else:
+        chosen = _letters(found, Stance.CONFIRMED) | _letters(_at_ends(text, found))
+    return chosen - _letters(revised, Stance.DENIED)
 
 
 def _at_ends(text: str, found: list[Claim]) -> list[Claim]:
     """Letters that stand alone as the reply's first or last words, unless they only head items of a walkthrough."""
     listed = {item.start(1) for item in _walkthrough(text)}
-    ends = [claim for claim in found[:1] if claim.start == 1 and not _COMMENT.match(text, claim.end)]
+    ends = found[:1] if _OPENS.match(text) else []
     if _CLOSES.search(text[-REACH:]):
         ends += found[-1:]
     return [claim for claim in ends if claim.stance >= Stance.NAMED and claim.start not in listed]
@@ -82,13 +82,18 @@ def _implied(text: str, found: list[Claim], described: set[str]) -> set[str]:
     if favoured := approved | _letters(found, Stance.FAVOURED):
         return favoured
     listed = {item.start(1) for item in items}
-    # A letter that is the subject of a remark, as in "B is a rotation", is discussed and not yet chosen.
-    named = [claim for claim in found if claim.start not in listed and not _COMMENT.match(text, claim.end)]
+    named = [claim for claim in found if claim.start not in listed and claim.stance >= Stance.NAMED]
     denied = _letters(found, Stance.DENIED)
-    if chosen := (_letters(named, Stance.NAMED) | described) - denied:
+    if chosen := (_letters(named) | described) - denied:
         return chosen
+    # Last, the only letter that is brought up and meets no objection.
     left = _letters(found) - denied
-    return left if len(denied) == len(LETTERS) - 1 or _letters(named, Stance.HEDGED) == left else set()
+    weak = [
+        claim
+        for claim in found
+        if claim.stance >= Stance.HEDGED and not _OBJECTION.search(text, claim.end, claim.end + REACH)
+    ]
+    return left if len(denied) == len(LETTERS) - 1 or _letters(weak) == left else set()
 
 
 def _described(marked: str, lettered: str, options: Sequence[str]) -> set[str]:
@@ -102,7 +107,9 @@ def _described(marked: str, lettered: str, options: Sequence[str]) -> set[str]:
     if not all(label_sets.values()):
         found = [claim for claim in claims(marked) if claim.stance >= Stance.NAMED]
         marks = _letters([claim for claim in found if claim.stance is Stance.STATED][-1:] or found)
-        chosen |= {letter for letter, mark in zip(LETTERS, TEXT_MARKS, strict=True) if mark in marks and not label_sets[letter]}
+        chosen |= {
+            letter for letter, mark in zip(LETTERS, TEXT_MARKS, strict=True) if mark in marks and not label_sets[letter]
+        }
     return chosen
 
 

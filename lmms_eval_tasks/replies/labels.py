@@ -3,7 +3,7 @@
 import re
 
 from ..taxonomy import PRIMITIVES, STATIC, Labels
-from .claims import Stance, after_correction, claims, is_cut_off
+from .claims import Claim, Stance, after_correction, claims, is_cut_off, without_rejected_lists
 from .markup import final_text
 from .motions import MARKS, mark_motions
 from .names import listed_names
@@ -11,17 +11,16 @@ from .words import tokens
 
 _PRIMITIVE_OF = {mark: primitive for primitive, mark in MARKS.items()}
 _ECHO = re.compile(r"(?: [,;\n]| and| or)* ".join(MARKS.values()))
-_REJECTS = re.compile(
-    r" (?:not (?:present|observed|detected|seen|applicable)|not apply|absent|rejected|ruled out|excluded|candidates"
-    r"|alternatives|considered)(?: [a-z]+)? :[^a-z.]*(?= )"
-)
 _HEADING = re.compile(
-    r" (?:answer|conclusion|summary|verdict|overall ,|final(?: [a-z]+){0,2} :|(?:primitives?|labels?|names)"
-    r"(?: that)?(?: [a-z]+)?(?: is| are| :)|(?:therefore|thus|hence|so)(?: ,)?(?= :| the (?:camera )?(?:motions?|movements?) (?:is|are)))(?= )"
+    r" (?:answer|conclusion|conclude|result :|summary|verdict|overall ,|final(?: [a-z]+){0,2} :"
+    r"|(?:primitives?|labels?|names)(?: that)?(?: [a-z]+)? (?:is|are|:)"
+    r"|(?:therefore|thus|hence|so)(?: ,)?(?= :|(?<=therefore ,) [A-Z]| the (?:camera )?(?:motion|movement)s? (?:is|are)))(?= )"
 )
-_LIST = r"[A-Z](?:(?: [,;+&\n.]| and| with| an?){0,4} [A-Z])*"
-_OPENING_LIST = re.compile(rf"(?: [^a-zA-Z]| is| are)* ({_LIST})(?= [\n.\]]| $| because)")
+_OPENING_LIST = re.compile(
+    r"(?: [-:\[\n,]| is| are)* ([A-Z](?:(?: [,;+&\n.]| and| with| an?){0,4} [A-Z])*)(?= [\n.\]]| $| because)"
+)
 _LIST_LINE = re.compile(r"(?:[A-Z,;+&. ]|and)*")
+_OBJECTION = re.compile(r"[B-O] [-:|?] (?:there is )?not? (?!parallax|Z)")
 _ADDITION = re.compile(r" (?:also|then|additionally)(?: [a-z,]+){0,4} [A-O]|\n [A-O] [:(-]")
 
 
@@ -29,38 +28,41 @@ def parse_labels(reply: str | None) -> Labels:
     """The primitives that a reply names, as given: a contradictory set is not repaired."""
     text = final_text(reply)
     labels, other_words = listed_names(text)
-    if other_words or "/" in text or len(labels) == len(PRIMITIVES):
+    if other_words or "/" in text or len(labels) == len(PRIMITIVES):  # Not a plain list, or else the prompt's own.
         return read_prose(tokens(text))
     return labels
 
 
 def read_prose(text: str) -> Labels:
-    """The primitives that tokens affirm."""
-    in_film_terms, is_final = _affirmed(mark_motions(text, paraphrases=False))
-    if is_final:
-        return in_film_terms
-    paraphrased, _ = _affirmed(mark_motions(text, paraphrases=True))
-    labels = in_film_terms | {label for label in paraphrased if not _explains(label, in_film_terms)}
-    return labels if "static" in in_film_terms else labels - STATIC or labels
+    """The primitives that tokens affirm, in film terms or in everyday words."""
+    named, is_complete = _affirmed(mark_motions(text, paraphrases=False))
+    if is_complete:
+        return named
+    marked = mark_motions(text, paraphrases=True)
+    added = {label for label in _affirmed(marked)[0] if not any(_glosses(label, term, marked) for term in named)}
+    return named | (added - STATIC) or frozenset(added)  # "It stays in place and pans left" is not static.
 
 
-def _explains(paraphrase: str, named: Labels) -> bool:
-    """Whether everyday wording only glosses a named move, as in "tilt-up: the camera moves upward"."""
+def _glosses(paraphrase: str, term: str, marked: str) -> bool:
+    """Whether everyday wording only explains a film term, as in "tilt-up: the camera moves upward"."""
     way = paraphrase.partition("-")[2]
-    circles = way in ("left", "right") and any(label.startswith("arc") for label in named)
-    return circles or any(label.partition("-")[2] == way for label in named)
+    if term.startswith("arc") and way in ("left", "right"):
+        return True
+    pair = f"[{MARKS[paraphrase]}{MARKS[term]}]"
+    return term.partition("-")[2] == way and not re.search(f"{pair} (?:and|while) {pair}", marked)
 
 
 def _affirmed(text: str) -> tuple[Labels, bool]:
     """The primitives affirmed in marked text, and whether they were set apart as the whole answer."""
-    text = _REJECTS.sub("", _ECHO.sub("", text))
+    text = without_rejected_lists(_ECHO.sub("", text))
     _, *headed = _HEADING.split(text)
-    for passage in (after_correction(text), *reversed(headed)):
-        if labels := _listed(passage) or _claimed(passage):
-            return labels, bool(_listed(passage))
-    if labels := _listed(text):
-        return labels, True
-    return frozenset() if is_cut_off(text) else _claimed(text), False
+    revision = after_correction(text)
+    for passage in ("" if " also " in revision else revision, *reversed(headed), text):
+        if labels := _listed(passage):
+            return labels, True
+        if not is_cut_off(passage) and (labels := _claimed(passage)):
+            return labels, False
+    return frozenset(), False
 
 
 def _listed(text: str) -> Labels:
@@ -78,10 +80,21 @@ def _listed(text: str) -> Labels:
 
 
 def _claimed(text: str) -> Labels:
-    found = [claim for claim in claims(text) if not (re.search(" or | / ", claim.marks) and len(set(filter(str.isupper, claim.marks))) > 1)]
-    firm = _primitives("".join(claim.marks for claim in found if claim.stance >= Stance.NAMED))
-    hedged = [claim.marks for claim in found if claim.stance is Stance.HEDGED]
-    return firm or _primitives(hedged[0] if len(hedged) == 1 else "")
+    """What prose affirms. A hedge or a remark counts only as the reply's single guess."""
+    found = [claim for claim in claims(text) if not _is_undecided(claim)]
+    if len(found) > 1:  # In a checklist, "dolly-in: no change of size" is a no. Alone it could be a reason for a yes.
+        found = [claim for claim in found if not _OBJECTION.match(text, claim.start)]
+    firm = [claim.marks for claim in found if claim.stance >= Stance.NAMED]
+    hedged = [claim.marks for claim in found if claim.stance in (Stance.HEDGED, Stance.DISCUSSED)]
+    return _primitives("".join(firm)) or _primitives(hedged[0] if len(hedged) == 1 else "")
+
+
+def _is_undecided(claim: Claim) -> bool:
+    """A slash may separate a list, so it means "or" only between rivals, which share a move or a direction."""
+    if " or " in claim.marks:
+        return len(set(filter(str.isupper, claim.marks))) > 1
+    parts = [part for label in _primitives(claim.marks) for part in label.split("-")]
+    return "/" in claim.marks and len(set(parts)) < len(parts)
 
 
 def _primitives(marks: str) -> Labels:

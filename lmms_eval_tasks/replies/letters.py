@@ -4,18 +4,21 @@ import re
 from collections.abc import Sequence
 
 from ..taxonomy import LETTERS
+from .claims import VERB
 from .words import tokens
 
 TEXT_MARKS = "WXYZ"  # An option's text, where it stands without its letter.
 
-_AFTER_LETTER = "is|was|and|or|nor|because|since|as|but|would|could|does|has|seems|appears|best|fits|matches|describes|not"
+_NOT_AFTER_ARTICLE = rf"{VERB}|and|n?or|because|since|as|but|not|also|only|over|rather than|it|the|here|best|[b-d]"
 _LETTER = re.compile(
     r"(?<= )(?:(?:options?|choices?|letter) )?"
     r"(?:[(\[<] (?:option )?([a-e]) [)\]>]"
-    r"|(?<!point )(?<!frame )(?<!person )(?<!camera )(?<![23] - )"  # Other things that go by a letter.
-    rf"([b-d](?! roll | shaped )|a(?! [a-z0-9W-Z])|a(?= (?:{_AFTER_LETTER}|[b-d]) )|(?<=option )a|e(?! \. g))(?: \))?)(?= )"
+    r"|(?<!point )(?<!frame )(?<!person )(?<!camera )(?<![23] - )(?<! n / )"  # Other things that go by a letter.
+    rf"([b-d](?! roll | shaped )|a(?! [a-z0-9W-Z])|a(?= (?:{_NOT_AFTER_ARTICLE}) )|(?<=option )a|e)(?: \))?)(?= )"
 )
-_WITH_TEXT = re.compile(r"([A-E])(?: [-.:,(=]){0,2} ([W-Z])(?: \))?(?=( \.| \n| $)?)|([W-Z]) (?:- )?([A-E])(?! [-.:]? ?[W-Z])")
+_WITH_TEXT = re.compile(
+    r"([A-E])(?: [-.:,(=]){0,2} ([W-Z])(?: \))?(?=( \.| \n| $)?)|([W-Z]) (?:- )?([A-E])(?! [-.:]? ?[W-Z])"
+)
 _ALL_RESTATED = re.compile(r"A(?: [\n,;.])* B(?: [\n,;.])* C(?: [\n,;.])* D(?= [\n.]| $)")
 _SIDE_BY_SIDE = re.compile(r"(?<=[A-E]) (?:, )?(?=[A-E](?: [^a-z]| $))")
 

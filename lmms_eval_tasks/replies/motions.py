@@ -3,11 +3,13 @@
 import re
 
 from ..taxonomy import DIRECTIONS, PRIMITIVES
-from .claims import REACH, clause_before
+from .claims import REACH, last_clause
 from .vocabulary import CAMERA, DIRECTED_VERBS, EVERYDAY_VERBS, FILM_VERBS, MANNER, MOVES, PICTURE, PROSE_WAYS
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
 OTHER = "Z"  # A zoom, or a move with no direction. It is marked so that "no zoom or pan left" is denied as one list.
+
+Mention = tuple[str, int, int]  # Marks, and the span that they replace.
 
 
 def _forms(verb: str) -> set[str]:
@@ -19,49 +21,74 @@ def _forms(verb: str) -> set[str]:
 _VERBS = {form: verb for verb in FILM_VERBS | EVERYDAY_VERBS | DIRECTED_VERBS for form in _forms(verb)}
 _VERBS |= {"rose": "rise", "swung": "swing", "orbital": "orbit"}
 _WAY = f"(?:{'|'.join(sorted(PROSE_WAYS, key=len, reverse=True))})"
-_WORD = r"(?: (?!(?:and|but|while|as|then|with|without|not|no|or|so|which|that|from|[a-z]+ing) )[a-z]+)"
-_FILLER = rf"(?: (?:{MANNER}|[,:(=]|an?|the|its|to|towards?|screen|camera|shot|motion|movement|direction|is))"
-_DIRECTION = re.compile(
-    rf"(?:{_FILLER}{{0,4}}?{_WORD}{{0,4}}? from{_WORD}{{1,7}}?(?: to(?: the)?|(?= (?:up|down)))"  # from the door to the left
-    rf"|{_FILLER}{{0,3}}? (?:left|right|top|bottom) to"
-    rf"|(?: ,(?: [a-z]+){{1,4}} ,)?{_FILLER}{{0,6}}?"
-    rf"|(?P<distant>{_WORD}{{1,7}}?)(?: ,)?(?: (?:to|towards?) the(?= left| right)|(?= [a-z ]{{0,8}}clockwise))"
-    rf") (?P<way>{_WAY})(?! to (?:left|right) )(?<! in(?= (?:an?|the|this|any|place|front) ))"
-    rf"(?:(?P<joint>(?: (?:,|and|then|or|/|back|to|the)){{1,5}}) (?P<second>{_WAY})(?= [^a-z]| $| again))?(?= )"
+_SIDE = r"(?:left|right|top|bottom|high|low)"
+_WORD = r"(?: (?!(?:and|but|while|as|then|with|without|not|no|or|so|which|that|[a-z]+ing) )[a-z]+)"
+_FROM = (
+    r" from(?: (?:the|an?|its|screen|frame)(?: (?!to |toward|left|right|top|bottom|pan|truck|tilt|crane)[a-z]+){0,3}?)?"
+)
+
+# Roundabout directions, rewritten so that the direction follows its verb or stands just before it.
+_PLAINER = [
+    (re.compile(pattern), plain)
+    for pattern, plain in {
+        rf"{_FROM} left(?= )": " to the right",
+        rf"{_FROM} right(?= )": " to the left",
+        rf"{_FROM} (?:top|high|above)(?= )": " down",
+        rf"{_FROM} (?:bottom|low|below|floor|ground)(?= )": " up",
+        rf" {_SIDE}(?<!the left)(?<!the right) to (?={_SIDE} )": " ",
+        rf" from (?:the|an?|its|his|her|{_SIDE}){_WORD}{{0,7}}?(?= (?:up|down|to(?:wards?)?(?: the)? {_WAY}) )": "",
+        r" in(?<!dolly in)(?= (?:an?(?! little| bit)|the|this|any|place|front|sync|parallel) )": " within",
+        r" ([a-z]+wards?|[a-z]*clockwise) camera (?:movement|motion)": r" camera moves \1",
+        r" direction : ([a-z ]{2,17}) , (?:type|motion|move|movement|name) : ([a-z]+)": r" \2 \1",
+        r" ((?:pan|tilt|truck|crane)[a-z]*)(?= and (?:pan|tilt|truck|crane)[a-z]*(?: to the)? ([a-z]+))": r" \1 \2",
+    }.items()
+]
+_FILLER = rf"(?: (?:{MANNER}|[-,:(=]|an?|the|its|to|towards?|screen|camera|shot|motion|movement|move|direction|is|yes))"
+_WAYS_AFTER = re.compile(
+    rf"(?:(?: ,(?: [a-z]+){{1,4}} ,)?{_FILLER}{{0,6}}?"
+    rf"|(?<!truck)(?<!crane){_WORD}{{1,7}}?(?: ,)?(?: to(?:wards?)? the(?= left| right)|(?= [a-z ]{{0,8}}clockwise)))"
+    rf" ({_WAY})(?:((?: (?:,|and|then|or|/|back|to|the)){{1,5}}) ({_WAY})(?= [^a-z]| $| again| repeatedly))?(?= )"
 )
 _WAY_BEFORE = re.compile(rf" (?!in |out |back |away )({_WAY})(?: (?:{MANNER}|camera))? $")
+_APPROACH = re.compile(rf"(?: (?:{MANNER}))* (?:towards?|into)(?= )")
+_AROUND = re.compile(r"(?: [a-z]+){0,4} around (?!its|the (?:optical|lens|viewing))")
 _STILL = re.compile(
-    rf"no(?: (?:{'|'.join(('camera', 'visible', 'noticeable', 'significant', 'apparent', 'discernible', 'real'))}))*"
-    r" (?:movement|motion)(?! blur| parallax)"
-    rf"|(?:not|never)(?: (?:appear|seem) to(?: be)?)? (?:move[sd]?|moving|budges?)(?= [^a-z]| $| at all| in th| during| through)"
-    r"|stationary|motionless|immobile|unmoving|locked(?: off| down)?|tripod(?= shot)|on a tripod"
-    r"|(?:fixed|still)(?= [^a-z]| $| shot| camera| throughout| in place| for| the whole| on a| and| while| with| in )"
-    r"|(?<=stays )(?:put|in place)"
+    r"(?:static|(?:no|not any)(?: (?:camera|visible|noticeable|significant|apparent|discernible|real|detectable)){0,3}"
+    r" (?:movement|motion)(?! blur| parallax)|neither moves nor [a-z]+"
+    r"|(?:not|never)(?: (?:appear|seem) to(?: be)?)? (?:move[sd]?|moving|budges?|changes?|shifts?)"
+    r"(?= [^a-z]| $| at all| within th| during| through)"
+    r"|stationary|motionless|immobile|unmoving|unchanging|at rest|locked(?: off| down)?|tripod(?= shot)|on a tripod"
+    r"|(?:fixed|still|steady)(?= [^a-z]| $| shot| camera| throughout| for| the whole| on a| and| while| with)"
+    r"|(?:stays|remains|holds) (?:put|within place|in one [a-z]+|the same|unchanged|(?:its )?position))"
+    r"(?= )(?! (?:background|objects?|subjects?|elements?|position|point|spot|person|scenery|buildings?) )"
 )
-_STILL_THING = re.compile(r" (?:background|objects?|subjects?|elements?|position|point|spot|person|scenery|buildings?) ")
-_SKIPPED = re.compile(
-    rf" (?:{MANNER}|an?|the|is|are|was|be|being|been|has|does|do|did|not|to|both|remains?|stays?|holds?|held|keeps?|kept"
-    r"|appears?|seems?|starts?|begins?|continues?|by|there|might|may|could|almost|[^a-z ]+)(?= )"
+_NO_SUBJECT = re.compile(
+    rf" (?:{MANNER}|is|are|was|be|being|been|has|does|do|did|not|to|both|remains?|stays?|holds?|held|keeps?|kept|it"
+    r"|appears?|seems?|starts?|begins?|continues?|there|might|may|could|almost|(?:on|within) (?:the|this|a) [a-z]+"
+    r"|[^a-z ]+)(?= )"
 )
-_OURS = re.compile(rf" (?:{CAMERA}) ")
-_OURS_OR_PICTURE = re.compile(rf" (?:{CAMERA}|{PICTURE}) ")
-_LINK = re.compile(r" (?:(?:suggest|indicat|show|mean|impl|includ|involv|us|see|perform)[a-z]*|with|of|than|before|after|no) $")
-_THING = re.compile(r" (?:the|an?|he|she|they|his|her) ")
-_SENTENCE = re.compile(r"(?s).*(?:[.!?\n;:]| so| while| as| but)(?= )")
+_CAMERA = re.compile(rf" (?:{CAMERA}) $")
+_CAMERA_OR_PICTURE = re.compile(  # Also a word after which a film term is a noun: "a slow panning", "suggests tilting".
+    rf" (?:{CAMERA}|{PICTURE}|an?|the|no|by|with|of|than|before|after|(?:suggest|indicat|show|includ|involv|us|see)[a-z]*) $"
+)
+_SENTENCE_START = re.compile(r" (?:[.!?\n;:]|while|as|but|so)(?= )")
+_FIRST_SUBJECT = re.compile(r" (?:he|she|they|(?:the|an?) [a-z]+) ")
 
 
 def mark_motions(text: str, *, paraphrases: bool) -> str:
     """Tokens with each camera motion as its mark. Everyday wording such as "moves left" counts only on request."""
-    parts, copied, position = [], 0, 1
-    for word in text[1:].split(" "):
+    for pattern, plain in _PLAINER:
+        text = pattern.sub(plain, text)
+    parts, copied, position = [], 0, 0
+    for word in text.split(" "):
         start, position = position, position + len(word) + 1
+        mention = None
         if start < copied:
             continue
-        mention = None
-        if word == "static" or (paraphrases and _STILL.match(text, start)):
-            mention = _stillness(text, start)
+        if (paraphrases or word == "static") and (still := _STILL.match(text, start)):
+            mention = _stillness(text, still)
         elif word in _VERBS and (paraphrases or _VERBS[word] in FILM_VERBS):
-            mention = _movement(text, start, word, copied)
+            mention = _movement(text, word, start, copied)
         if mention:
             marks, start, end = mention
             parts += [text[copied:start], marks]
@@ -69,51 +96,54 @@ def mark_motions(text: str, *, paraphrases: bool) -> str:
     return "".join([*parts, text[copied:]])
 
 
-def _stillness(text: str, start: int) -> tuple[str, int, int] | None:
-    phrase = _STILL.match(text, start)
-    end = phrase.end() if phrase else start + len("static")
-    if text[end] != " " or _STILL_THING.match(text, end):
-        return None
-    describes_camera = _OURS_OR_PICTURE.match(text, end) or not (phrase or re.search(r"s $", text[start - 2 : start]))
-    return (MARKS["static"], start, end) if describes_camera or _is_cameras(text, start, _OURS_OR_PICTURE) else None
-
-
-def _movement(text: str, start: int, word: str, earliest: int) -> tuple[str, int, int] | None:
-    verb, end = _VERBS[word], start + len(word)
-    ways, joint = [], "and"
-    after = _DIRECTION.match(text, end)
-    before = _WAY_BEFORE.search(text, max(start - 40, earliest), start)
-    if verb in DIRECTED_VERBS:
-        return (MARKS[DIRECTED_VERBS[verb]], start, end) if _is_cameras(text, start, _OURS, needed=True) else None
-    moves = (FILM_VERBS | EVERYDAY_VERBS)[verb].split()
-    if verb in EVERYDAY_VERBS and re.match(r"(?: [a-z]+){0,4} around (?!its)", text[end : end + REACH]):
-        moves = ["arc"]
-    if word == "dolly" and text.startswith(" in ", end) and not after:
-        return MARKS["dolly-in"], start, end + 3
-    if before and _marks(moves, [before[1]]) and not (after and after.start("way") == end + 1 and _marks(moves, [after["way"]])):
-        ways, start = [before[1]], before.start(1)
-    elif after and not (after["distant"] and word in ("truck", "crane")):
-        ways, end = [after["way"], after["second"]], after.end()
-        joint = "or" if re.search("or|/", after["joint"] or "") else "and"
-    marks = f" {joint} ".join(_marks(moves, ways))
-    if verb in EVERYDAY_VERBS:
-        return (marks, start, end) if marks and _is_cameras(text, start, _OURS) else None
-    if word in MOVES or not marks or _is_cameras(text, start, _OURS_OR_PICTURE):
-        return marks or OTHER, start, end
+def _stillness(text: str, still: re.Match[str]) -> Mention | None:
+    start, end = still.span()
+    is_label = still[0] == "static" and not text.endswith(("s ", "are ", "ly "), 0, start)
+    if is_label or text.startswith((" camera", " shot"), end) or _has_subject(text, start, _CAMERA_OR_PICTURE):
+        return MARKS["static"], start, end
     return None
 
 
-def _marks(moves: list[str], ways: list[str]) -> list[str]:
-    named = [PROSE_WAYS[way] for way in ways if way]
-    return [MARKS[f"{move}-{way}"] for way in named for move in moves if way in DIRECTIONS[move]]
+def _movement(text: str, word: str, start: int, earliest: int) -> Mention | None:
+    verb, end = _VERBS[word], start + len(word)
+    if verb not in FILM_VERBS and not _has_subject(text, start, _CAMERA):
+        return None
+    if verb in DIRECTED_VERBS:
+        return MARKS[DIRECTED_VERBS[verb]], start, end
+    if verb in EVERYDAY_VERBS:
+        return _directed(text, "arc" if _AROUND.match(text, end) else EVERYDAY_VERBS[verb], start, end, start)
+    mention = _directed(text, FILM_VERBS[verb], start, end, earliest)
+    if mention is None:
+        return OTHER, start, end
+    return mention if word in MOVES or _has_subject(text, mention[1], _CAMERA_OR_PICTURE) else None
 
 
-def _is_cameras(text: str, start: int, subjects: re.Pattern[str], *, needed: bool = False) -> bool:
-    """Whether the verb at `start` tells of the camera, and not of something in front of it."""
-    subject = _SKIPPED.sub("", clause_before(text, start))
-    if subject.strip():
-        if re.match(r"[a-z]+ing ", text[start : start + 20]):  # "The camera follows a ball rolling clockwise."
-            subject = subject[subject.rfind(" ", 0, -1) :]
-        return bool(subjects.search(subject) or (_LINK.search(subject) and not needed))
-    sentence = _SENTENCE.sub("", text[max(start - REACH, 0) : start], count=1)  # "The man turns and moves left."
-    return bool(subjects.search(sentence)) or not _THING.match(sentence) or not _SKIPPED.sub("", sentence).strip()
+def _directed(text: str, moves: str, start: int, end: int, earliest: int) -> Mention | None:
+    """The verb at `start:end` with the nearest direction that one of its moves can take."""
+
+    def marks(*ways: str) -> list[str]:
+        named = [PROSE_WAYS[way] for way in ways if way]
+        return [MARKS[f"{move}-{way}"] for way in named for move in moves.split() if way in DIRECTIONS[move]]
+
+    after = _WAYS_AFTER.match(text, end)
+    following = marks(after[1], after[3]) if after else []
+    before = _WAY_BEFORE.search(text, max(start - 40, earliest), start)
+    if before and marks(before[1]) and not (after and following and after.start(1) == end + 1):
+        return marks(before[1])[0], before.start(1), end
+    if after and following:
+        return (" or " if re.search("or|/", after[2] or "") else " and ").join(following), start, after.end()
+    if not after and marks("in") and (approach := _APPROACH.match(text, end)):
+        return MARKS["dolly-in"], start, approach.end()
+    return None
+
+
+def _has_subject(text: str, start: int, subject: re.Pattern[str]) -> bool:
+    """Whether the verb at `start` tells of that subject, and not of something in front of the camera."""
+    before = text[max(start - REACH, 0) : start]
+    own = _NO_SUBJECT.sub("", last_clause(before))
+    if own.strip():
+        return subject.search(own) is not None
+    # With no subject of its own it shares an earlier one, as in "the man turns and moves left".
+    sentence = _SENTENCE_START.split(before.replace(" . it ", " it "))[-1]
+    first = _FIRST_SUBJECT.match(sentence)
+    return not first or " camera " in sentence or subject.search(first[0]) is not None

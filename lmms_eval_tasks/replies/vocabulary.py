@@ -23,16 +23,18 @@ WAYS = _each(
 )
 
 # Prose has more words for both. A verb lists the moves that it can mean, and its direction picks one.
-PROSE_WAYS = WAYS | _each({"closer|ahead": "in", "away": "out", "top|higher": "up", "bottom|lower": "down"})
+PROSE_WAYS = WAYS | _each(
+    {"closer|ahead": "in", "away": "out", "top|high|higher|sky|ceiling": "up", "bottom|low|lower|floor|ground": "down"}
+)
 FILM_VERBS = MOVES | _each(
     {"orbit|circle": "arc", "track": "truck dolly", "crab|strafe": "truck", "push|pull": "dolly", "zoom": ""}
 )
 EVERYDAY_VERBS = _each(
     {
-        "move|slide|glide|travel|translate|shift|drift|fly|step|back|movement|translation": "truck crane dolly",
-        "turn|rotate|pivot|swivel|swing|spin|twist|rotation": "pan tilt roll",
+        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep|head|go": "truck crane dolly",
+        "turn|rotate|pivot|swivel|swing|spin|twist": "pan tilt roll",
         "sweep|yaw": "pan",
-        "pitch|angle|look|tip": "tilt",
+        "pitch|tip|angle": "tilt",
         "bank|cant": "roll",
         "revolve|curve": "arc",
     }
@@ -47,7 +49,7 @@ DIRECTED_VERBS = _each(
 )
 
 # Subjects whose movement is the camera's. The picture can be said to pan, but when it "moves left" the camera does not.
-CAMERA = "camera|viewpoint|lens|rig|operator|drone|we|it"
+CAMERA = "camera|viewpoint|lens|rig|operator|we"
 PICTURE = "shot|view|video|clip|footage|frame|frames|scene|perspective|motion|movement|sequence|framing|answer|this"
 # Words that may stand between a subject, its verb and its direction without changing any of them.
 MANNER = (

@@ -28,6 +28,9 @@ _REWRITES = [
     for pattern, plain in {
         r"<\|[^<>]{1,30}>|</?[a-z_]{1,20}/?>(?<!<[acd]>)|\\[a-z]{2,10}\{|\\[()\[\]]|```[a-z]*": " ",  # Tags, LaTeX.
         r"^[ \t*#>]*(?:[-•+]|\d\d?[.)])[ *](?=.)": "",  # Bullets.
+        r"~~[^~\n]{1,80}~~": " ",  # Struck out.
+        r"\bi\.e\.": ", that is",
+        r"\be\.g\.,?": "such as",
         r"\[x\]": "✓",
         r"\[ \]": "✗",
         r"(?:can|won|(?<=\w)n)'t\b|cannot\b": " not",
