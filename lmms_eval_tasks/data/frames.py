@@ -1,17 +1,21 @@
 """What a clip's frames are: 8 evenly spaced, upright RGB pictures with a shorter side of at most 336."""
 
+import hashlib
 import io
 import re
 from collections.abc import Sequence
 from typing import TypeVar
 
-from PIL import Image, ImageOps
+import numpy as np
+import simplejpeg
+from PIL import ExifTags, Image, ImageOps
 
+from lmms_eval_tasks.data.clips import Picture
 from lmms_eval_tasks.errors import InputError
 
 FRAMES = 8
 SHORT_SIDE = 336
-MOST_PIXELS = 8192 * 8192
+LONGEST_SIDE = 8192
 
 T = TypeVar("T")
 
@@ -27,8 +31,8 @@ def evenly_spaced(frames: Sequence[T]) -> list[T]:
 
 
 def check_size(width: int, height: int) -> None:
-    if width * height > MOST_PIXELS:
-        raise InputError(f"a frame of {width} x {height} is past the limit of 8192 x 8192 pixels; scale it down")
+    if max(width, height) > LONGEST_SIDE:
+        raise ValueError(f"{width} x {height} is past the limit of {LONGEST_SIDE} pixels a side")
 
 
 def clip_size(width: float, height: float) -> tuple[int, int]:
@@ -37,9 +41,54 @@ def clip_size(width: float, height: float) -> tuple[int, int]:
     return round(width * scale), round(height * scale)
 
 
+def is_finished(image: Image.Image) -> bool:
+    """Whether an opened file is a colour JPEG that needs no turning or scaling, as the release's are."""
+    upright = "exif" not in image.info or image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    return image.format == "JPEG" and image.mode == "RGB" and upright and image.size == clip_size(*image.size)
+
+
 def decode(picture: bytes) -> Image.Image:
     """A picture file's bytes as a frame. It is a plain `Image`, as some backends reject its subclasses."""
-    image = Image.open(io.BytesIO(picture))
-    check_size(*image.size)
+    image: Image.Image = Image.open(io.BytesIO(picture))
+    if is_finished(image):
+        return Image.fromarray(simplejpeg.decode_jpeg(picture))
     ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image.convert("RGB").resize(clip_size(*image.size), Image.Resampling.BICUBIC)
+
+
+def encode(frame: Image.Image | np.ndarray, quality: int = 95) -> bytes:
+    return simplejpeg.encode_jpeg(np.ascontiguousarray(frame), quality, colorsubsampling="420")
+
+
+def as_jpeg(picture: bytes) -> bytes:
+    """The frame as a JPEG, which is the file itself where it can be."""
+    return picture if is_finished(Image.open(io.BytesIO(picture))) else encode(decode(picture))
+
+
+def check_pictures(pictures: Sequence[Picture]) -> str:
+    """Decode a clip's frames, so that damage shows before any inference. Returns a hash of their bytes."""
+    content, sizes = hashlib.sha256(), set()
+    for picture in pictures:
+        data = picture.read()
+        content.update(data)
+        try:
+            sizes.add(_checked_size(data))
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            cause = "it is no picture" if isinstance(error, Image.UnidentifiedImageError) else error
+            raise InputError(f"{picture.name} cannot be used as a frame: {cause}. Replace the file") from error
+        if len(sizes) > 1:
+            raise InputError(f"{picture.name} differs in shape from the frames before it. Give a clip one frame size")
+    return content.hexdigest()
+
+
+def _checked_size(data: bytes) -> tuple[int, int]:
+    image = Image.open(io.BytesIO(data))
+    check_size(*image.size)
+    # The harness tells Pillow to load truncated files, and Pillow paints over damage inside a JPEG in any case.
+    if image.format in ("JPEG", "MPO"):
+        simplejpeg.decode_jpeg(data, min_height=1, min_width=1, strict=True)
+    else:
+        image.verify()
+    return image.size if is_finished(image) else decode(data).size

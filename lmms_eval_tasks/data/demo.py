@@ -1,0 +1,59 @@
+"""Rendered clips: the built-in demo set, and larger ones from any seed."""
+
+import json
+import random
+from pathlib import Path
+
+from lmms_eval_tasks.data.cache import cached, digest
+from lmms_eval_tasks.data.clips import ClipSet
+from lmms_eval_tasks.data.frames import encode
+from lmms_eval_tasks.data.manifest import read_manifest
+from lmms_eval_tasks.data.questions import make_distractors, with_answer
+from lmms_eval_tasks.data.synthetic import RENDERER_VERSION, plan_shots, render
+from lmms_eval_tasks.data.workers import for_each
+from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.taxonomy import LETTERS, ordered
+
+DEMO_CLIPS = 120
+DEMO_SEED = 0
+MANIFEST = "clips.jsonl"
+
+
+def read_demo() -> ClipSet:
+    recipe = (RENDERER_VERSION, DEMO_CLIPS, DEMO_SEED)
+    folder = cached("demo", recipe, lambda path: render_set(path, DEMO_CLIPS, DEMO_SEED))
+    # Processors round pixels differently, so the recipe stands for them: the signature is the same on any machine.
+    clips = [clip._replace(content=digest(recipe, clip.id)) for clip in read_manifest(folder / MANIFEST)]
+    return ClipSet("demo", "all", clips)
+
+
+def render_set(folder: Path, count: int, seed: int, hard: bool = False) -> Path:
+    """Write a folder of frames for each clip and, last of all, their manifest, which is returned."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Name a new folder")
+    prefix = f"{'hard' if hard else 'seed'}{seed}"
+    shots = {f"{prefix}-{number:05d}": shot for number, shot in enumerate(plan_shots(count, seed, hard))}
+
+    def write_frames(clip_id: str) -> None:
+        (folder / "clips" / clip_id).mkdir(parents=True)
+        for index, frame in enumerate(render(shots[clip_id])):
+            (folder / "clips" / clip_id / f"{index}.jpg").write_bytes(encode(frame, quality=90))
+
+    for_each(write_frames, list(shots), "Rendering clips")
+    distractors = make_distractors({clip_id: shot.labels for clip_id, shot in shots.items()})
+    letters = random.Random(seed).sample([LETTERS[number % len(LETTERS)] for number in range(count)], count)
+    rows = [
+        {
+            "id": clip_id,
+            "video": f"clips/{clip_id}",
+            "labels": ordered(shot.labels),
+            "scene": shot.scene,
+            "options": with_answer(distractors[clip_id], shot.labels, letter),
+            "answer": letter,
+        }
+        for (clip_id, shot), letter in zip(shots.items(), letters, strict=True)
+    ]
+    draft = folder / f"{MANIFEST}.draft"
+    draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return draft.rename(folder / MANIFEST)
