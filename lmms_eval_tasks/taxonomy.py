@@ -36,6 +36,12 @@ def ordered(labels: Iterable[str]) -> list[str]:
     return sorted(labels, key=PRIMITIVES.index)
 
 
+def motion_line(seconds: Iterable[Iterable[str]]) -> str:
+    """The paper's line of guidance, from each second's labels."""
+    entries = (" and ".join(ordered(labels)) or "unknown" for labels in seconds)
+    return f"Per-second camera motion: [{', '.join(entries)}]"
+
+
 def is_valid(labels: Labels) -> bool:
     """One to three primitives, no opposite pair, and `static` only alone."""
     if "static" in labels:

@@ -1,0 +1,1 @@
+"""The 4-way camera-motion question, with its probes and its guided form."""

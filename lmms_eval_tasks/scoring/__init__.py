@@ -1,0 +1,1 @@
+"""Per-item records, metrics, intervals, paired tests and the signature."""

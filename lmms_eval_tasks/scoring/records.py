@@ -1,0 +1,87 @@
+"""One question, one reply, and how the reply was read. The harness and offline scoring both go through `judge`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from lmms_eval_tasks.replies import MOST_CHARACTERS, is_failure, parse_choice, parse_labels
+from lmms_eval_tasks.taxonomy import LETTERS, PRIMITIVES, Labels, ordered
+
+Answer = str | Labels  # A letter or a label set. An empty one is no answer.
+Key = tuple[str, int]
+
+
+class Item(NamedTuple):
+    """What is needed to score a reply."""
+
+    id: str
+    rotation: int  # Of the options, in the circular probe.
+    scene: str | None
+    gold: Answer
+    labels: Labels
+    options: tuple[str, ...]  # None in the multi-label task.
+    cue: Labels | None  # What a guided prompt says of the motion.
+
+    @classmethod
+    def from_doc(cls, doc: Mapping[str, Any]) -> Item:
+        """From a task's doc or a logged sample, which share these keys."""
+        labels, options, cue = frozenset(doc["labels"]), tuple(doc["options"]), doc["cue"]
+        if not labels.union(cue or ()).issubset(PRIMITIVES) or (options and doc["gold"] not in LETTERS):
+            raise ValueError("its gold is no answer to this task")
+        gold = doc["gold"] if options else labels
+        cue = None if cue is None else frozenset(cue)
+        return cls(str(doc["id"]), int(doc["rotation"]), doc["scene"], gold, labels, options, cue)
+
+    @property
+    def key(self) -> Key:
+        return self.id, self.rotation
+
+
+class Record(NamedTuple):
+    item: Item
+    reply: str | Labels  # A classifier gives labels, which need no reading.
+    parsed: Answer
+    status: str  # answered, unanswered, empty or failed
+
+    @property
+    def correct(self) -> bool:
+        return self.parsed == self.item.gold
+
+    @property
+    def good(self) -> bool:
+        """Whether the model really replied, so that asking again would gain nothing."""
+        return self.status in ("answered", "unanswered")
+
+
+def judge(item: Item, reply: str | Labels | None) -> Record:
+    if isinstance(reply, frozenset):
+        return Record(item, reply, reply, "answered" if reply else "unanswered")
+    text = (reply or "").strip()
+    return Record(item, text, *_read(text, item.options))
+
+
+@lru_cache(maxsize=2**14)  # Most replies are one of a few short texts.
+def _read(reply: str, options: tuple[str, ...]) -> tuple[Answer, str]:
+    nothing: Answer = "" if options else frozenset()
+    if not reply:
+        return nothing, "empty"
+    if len(reply) > MOST_CHARACTERS or is_failure(reply):
+        return nothing, "failed"
+    parsed = parse_choice(reply, options) if options else parse_labels(reply)
+    return (parsed, "answered") if parsed else (nothing, "unanswered")
+
+
+def as_json(answer: Answer) -> str | list[str] | None:
+    return ordered(answer) if isinstance(answer, frozenset) else answer or None
+
+
+def item_fields(item: Item) -> dict[str, Any]:
+    """The keys that `Item.from_doc` reads."""
+    cue = None if item.cue is None else ordered(item.cue)
+    return item._asdict() | {"gold": as_json(item.gold), "labels": ordered(item.labels), "cue": cue}
+
+
+def describe(key: Key) -> str:
+    return f"{key[0]} (rotation {key[1]})" if key[1] else key[0]
