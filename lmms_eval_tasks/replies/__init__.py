@@ -5,7 +5,7 @@ A reply passes through four stages:
 1. `markup` drops reasoning and chat residue, and unwraps a tagged or boxed answer.
 2. `words` turns the rest into lower-case tokens with one space between them.
 3. `letters` or `motions` replaces each mention of an answer by a capital letter, its mark, and `claims` judges
-   whether the reply states, names, doubts or denies it.
+   by the rules in `stances` whether the reply states, names, doubts or denies it.
 4. `choice` or `labels` picks the answer from those claims, or gives none.
 """
 

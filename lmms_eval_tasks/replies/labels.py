@@ -2,19 +2,23 @@
 
 import re
 
-from ..taxonomy import PRIMITIVES, STATIC, Labels
-from .claims import Claim, Stance, after_correction, claims, is_cut_off, without_rejected_lists
+from ..taxonomy import MOST_LABELS, STATIC, Labels
+from .claims import Claim, after_correction, claims, is_cut_off, without_rejected_lists
 from .markup import final_text
 from .motions import MARKS, mark_motions
 from .names import listed_names
+from .stances import DISCUSSED, HEDGED, NAMED
 from .words import tokens
 
 _PRIMITIVE_OF = {mark: primitive for primitive, mark in MARKS.items()}
-_ECHO = re.compile(r"(?: [,;\n]| and| or)* ".join(MARKS.values()))
+# The prompt's list of names, in its order. After the fifth they are optional, as an echo may be cut off.
+_NEXT_NAME = r"(?: [,;\n]| and| or)* "
+_ECHO = re.compile(_NEXT_NAME.join("ABCDE") + "".join(f"(?:{_NEXT_NAME}{mark})?" for mark in "FGHIJKLMNO"))
 _HEADING = re.compile(
     r" (?:answer|conclusion|conclude|result :|summary|verdict|overall ,|final(?: [a-z]+){0,2} :"
     r"|(?:primitives?|labels?|names)(?: that)?(?: [a-z]+)? (?:is|are|:)"
-    r"|(?:therefore|thus|hence|so)(?: ,)?(?= :|(?<=therefore ,) [A-Z]| the (?:camera )?(?:motion|movement)s? (?:is|are)))(?= )"
+    r"|(?:therefore|thus|hence|so)(?: ,)?(?= :| the (?:camera )?(?:motion|movement)s? (?:is|are))"
+    r"|therefore ,(?= [A-Z]))(?= )"
 )
 _OPENING_LIST = re.compile(
     r"(?: [-:\[\n,]| is| are)* ([A-Z](?:(?: [,;+&\n.]| and| with| an?){0,4} [A-Z])*)(?= [\n.\]]| $| because)"
@@ -28,7 +32,7 @@ def parse_labels(reply: str | None) -> Labels:
     """The primitives that a reply names, as given: a contradictory set is not repaired."""
     text = final_text(reply)
     labels, other_words = listed_names(text)
-    if other_words or "/" in text or len(labels) == len(PRIMITIVES):  # Not a plain list, or else the prompt's own.
+    if other_words or "/" in text or len(labels) > MOST_LABELS:  # Not a plain list, or perhaps an echo.
         return read_prose(tokens(text))
     return labels
 
@@ -84,8 +88,8 @@ def _claimed(text: str) -> Labels:
     found = [claim for claim in claims(text) if not _is_undecided(claim)]
     if len(found) > 1:  # In a checklist, "dolly-in: no change of size" is a no. Alone it could be a reason for a yes.
         found = [claim for claim in found if not _OBJECTION.match(text, claim.start)]
-    firm = [claim.marks for claim in found if claim.stance >= Stance.NAMED]
-    hedged = [claim.marks for claim in found if claim.stance in (Stance.HEDGED, Stance.DISCUSSED)]
+    firm = [claim.marks for claim in found if claim.stance >= NAMED]
+    hedged = [claim.marks for claim in found if claim.stance in (HEDGED, DISCUSSED)]
     return _primitives("".join(firm)) or _primitives(hedged[0] if len(hedged) == 1 else "")
 
 

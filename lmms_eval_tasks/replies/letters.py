@@ -2,41 +2,58 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..taxonomy import LETTERS
-from .claims import VERB
+from .stances import VERB
 from .words import tokens
 
-TEXT_MARKS = "WXYZ"  # An option's text, where it stands without its letter.
+TEXT_MARKS = "WXYZ"  # The options' texts, where they stand without their letters.
 
-_NOT_AFTER_ARTICLE = rf"{VERB}|and|n?or|because|since|as|but|not|also|only|over|rather than|it|the|here|best|[b-d]"
-_LETTER = re.compile(
-    r"(?<= )(?:(?:options?|choices?|letter) )?"
-    r"(?:[(\[<] (?:option )?([a-e]) [)\]>]"
-    r"|(?<!point )(?<!frame )(?<!person )(?<!camera )(?<![23] - )(?<! n / )"  # Other things that go by a letter.
-    rf"([b-d](?! roll | shaped )|a(?! [a-z0-9W-Z])|a(?= (?:{_NOT_AFTER_ARTICLE}) )|(?<=option )a|e)(?: \))?)(?= )"
+_NEVER_AFTER_ARTICLE = rf"{VERB}|and|n?or|because|since|as|but|not|also|only|over|rather than|it|the|here|best|[b-d]"
+_A = (  # The article is followed by its noun, or by nothing if the reply was cut off there.
+    rf"a(?= [^a-z0-9W-Z]| (?:{_NEVER_AFTER_ARTICLE}) )|(?<=option )a"
+    r"|(?:(?<![a-z] )|(?<=answer is )|(?<=choose ))a(?= $)"
+)
+_LETTER = re.compile(  # E is marked too, so that an invented fifth option is seen to be the reply's choice.
+    r"(?<= )(?<!point )(?<!person )(?<![23] - )(?<! n / )(?:(?:options?|choices?|letter) )?"  # Not "3-D" or "N/A".
+    rf"(?:[(\[<] (?:option )?([a-e]) [)\]>]|([b-e](?! roll | shaped )|{_A})(?: \))?)(?= )"
 )
 _WITH_TEXT = re.compile(
-    r"([A-E])(?: [-.:,(=]){0,2} ([W-Z])(?: \))?(?=( \.| \n| $)?)|([W-Z]) (?:- )?([A-E])(?! [-.:]? ?[W-Z])"
+    r"(?P<letter>[A-E])(?: [-.:,(=]){0,2} (?P<text>[W-Z])(?: \))?(?=(?P<ends> \.| \n| $)?)"
+    r"|(?P<text_first>[W-Z]) (?:- )?(?P<letter_last>[A-E])(?! [-.:]? ?[W-Z])"
 )
-_ALL_RESTATED = re.compile(r"A(?: [\n,;.])* B(?: [\n,;.])* C(?: [\n,;.])* D(?= [\n.]| $)")
+_ALL_RESTATED = re.compile(r"(?: [\n,;.])* ".join(LETTERS) + r"(?= [\n.]| $)")
 _SIDE_BY_SIDE = re.compile(r"(?<=[A-E]) (?:, )?(?=[A-E](?: [^a-z]| $))")
 
 
-def mark_options(text: str, options: Sequence[str]) -> tuple[str, list[str]]:
-    """Tokens with "(B) pan left" as B, and "pan left" alone as X; and the tokens that each text mark stands for."""
-    phrases = [tokens(option).rstrip(" .") + " " for option in options]
+def mark_options(text: str, options: Sequence[str]) -> str:
+    """Tokens with "(B)" and "(B) pan left" as B, and "pan left" alone as X."""
+    phrases = [_phrase(option) for option in options]
     for phrase, mark in sorted(zip(phrases, TEXT_MARKS, strict=True), key=lambda pair: -len(pair[0])):
         if phrase.strip() not in ("", *"abcde") and phrases.count(phrase) == 1:
-            text = text.replace(phrase, f" {mark} ").replace(phrase, f" {mark} ")  # Neighbours share a space.
+            text = text.replace(phrase, f" {mark} ").replace(phrase, f" {mark} ")  # Twice: neighbours share a space.
     text = _LETTER.sub(lambda letter: (letter[1] or letter[2]).upper(), text)
     text = _ALL_RESTATED.sub("", _WITH_TEXT.sub(_joined, text))
-    return _SIDE_BY_SIDE.sub(" / ", text), phrases
+    return _SIDE_BY_SIDE.sub(" / ", text)
+
+
+def only_letters(marked: str, options: Sequence[str]) -> str:
+    """Marked text with the options' texts back in place, as ordinary words."""
+    for mark, option in zip(TEXT_MARKS, options, strict=True):
+        marked = marked.replace(mark, _phrase(option).strip())
+    return marked
+
+
+@lru_cache(maxsize=4096)
+def _phrase(option: str) -> str:
+    return tokens(option).rstrip(" .") + " "
 
 
 def _joined(pair: re.Match[str]) -> str:
-    """A letter with its own text is one mention. With only another option's text, it names both."""
-    letter, owner = pair[1] or pair[5], LETTERS[TEXT_MARKS.index(pair[2] or pair[4])]
+    """A letter with its own text is one mention. With just another option's text, it names both."""
+    letter = pair["letter"] or pair["letter_last"]
+    owner = LETTERS[TEXT_MARKS.index(pair["text"] or pair["text_first"])]
     if letter == owner:
         return letter
-    return pair[0] if pair[3] is None else f"{letter} / {owner}"
+    return pair[0] if pair["ends"] is None else f"{letter} / {owner}"

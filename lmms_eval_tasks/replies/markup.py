@@ -13,7 +13,9 @@ _REASONING_EDGE = re.compile(
     rf"|</{_THINK}>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>",
     re.IGNORECASE,
 )
-_OWN_TURN = re.compile(r"(?:^|\n|<\|im_start\|>|<start_of_turn>)(?:assistant|model)\n|(?:Assistant|ASSISTANT):")
+_EARLIER_TURNS = re.compile(  # Some backends return the whole conversation.
+    r"(?is)\s*(?:<\|im_start\|>|<start_of_turn>)?(?:(?:system|user|human)[:\n].*?\b)?(?:assistant[:\n]|model\n)"
+)
 _NEXT_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id)\|>|<end_of_\w+>|</s>|\n(?:User|USER|Human|Question):")
 _WRAPPERS = (  # Outermost first: GLM puts a box inside its answer tag.
     re.compile(r"<(?:final_)?answer>(.*?)(?:</(?:final_)?answer>|\Z)", re.DOTALL | re.IGNORECASE),
@@ -37,15 +39,16 @@ def final_text(reply: str | None) -> str:
         )
     if is_failure(reply) or reply.lstrip().startswith("[SAFETY_BLOCKED"):
         return ""
-    text = _OWN_TURN.split(_without_reasoning(reply))[-1].strip()
-    text = _NEXT_TURN.split(text, maxsplit=1)[0]
+    earlier = _EARLIER_TURNS.match(reply)
+    text = _without_reasoning(reply[earlier.end() :] if earlier else reply)
+    text = _NEXT_TURN.split(text.strip(), maxsplit=1)[0]
     for wrapper in _WRAPPERS:
         text = _unwrapped(text, wrapper)
     return _JSON_REASONING.sub("", text)
 
 
 def _without_reasoning(reply: str) -> str:
-    if reply.startswith("analysis"):  # The channels of gpt-oss, decoded without their special tokens.
+    if re.match("analysis[A-Z]", reply) or "assistantfinal" in reply:  # gpt-oss, without its special tokens.
         reply = "<think>" + reply.replace("assistantfinal", "</think>")
     kept: list[str] = []
     inside, position = False, 0

@@ -3,8 +3,8 @@
 import re
 
 from ..taxonomy import DIRECTIONS, PRIMITIVES
-from .claims import REACH, last_clause
-from .vocabulary import CAMERA, DIRECTED_VERBS, EVERYDAY_VERBS, FILM_VERBS, MANNER, MOVES, PICTURE, PROSE_WAYS
+from .subjects import THE_CAMERA, THE_SHOT, has_subject, tells_of_a_thing
+from .vocabulary import DIRECTED_VERBS, EVERYDAY_VERBS, FILM_VERBS, MANNER, MOVES, PROSE_WAYS, THINGS
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
 OTHER = "Z"  # A zoom, or a move with no direction. It is marked so that "no zoom or pan left" is denied as one list.
@@ -23,9 +23,7 @@ _VERBS |= {"rose": "rise", "swung": "swing", "orbital": "orbit"}
 _WAY = f"(?:{'|'.join(sorted(PROSE_WAYS, key=len, reverse=True))})"
 _SIDE = r"(?:left|right|top|bottom|high|low)"
 _WORD = r"(?: (?!(?:and|but|while|as|then|with|without|not|no|or|so|which|that|[a-z]+ing) )[a-z]+)"
-_FROM = (
-    r" from(?: (?:the|an?|its|screen|frame)(?: (?!to |toward|left|right|top|bottom|pan|truck|tilt|crane)[a-z]+){0,3}?)?"
-)
+_FROM = r" from(?: (?:the|an?|its|screen)(?: (?!to |toward|left|right|top|bottom|pan|truck|tilt)[a-z]+){0,3}?)?"
 
 # Roundabout directions, rewritten so that the direction follows its verb or stands just before it.
 _PLAINER = [
@@ -33,7 +31,7 @@ _PLAINER = [
     for pattern, plain in {
         rf"{_FROM} left(?= )": " to the right",
         rf"{_FROM} right(?= )": " to the left",
-        rf"{_FROM} (?:top|high|above)(?= )": " down",
+        rf"{_FROM} (?:top|high|above|sky|ceiling)(?= )": " down",
         rf"{_FROM} (?:bottom|low|below|floor|ground)(?= )": " up",
         rf" {_SIDE}(?<!the left)(?<!the right) to (?={_SIDE} )": " ",
         rf" from (?:the|an?|its|his|her|{_SIDE}){_WORD}{{0,7}}?(?= (?:up|down|to(?:wards?)?(?: the)? {_WAY}) )": "",
@@ -44,13 +42,16 @@ _PLAINER = [
     }.items()
 ]
 _FILLER = rf"(?: (?:{MANNER}|[-,:(=]|an?|the|its|to|towards?|screen|camera|shot|motion|movement|move|direction|is|yes))"
+# "Pans slowly left" or "pans across the room to the left", then perhaps "and back to the right".
 _WAYS_AFTER = re.compile(
     rf"(?:(?: ,(?: [a-z]+){{1,4}} ,)?{_FILLER}{{0,6}}?"
     rf"|(?<!truck)(?<!crane){_WORD}{{1,7}}?(?: ,)?(?: to(?:wards?)? the(?= left| right)|(?= [a-z ]{{0,8}}clockwise)))"
     rf" ({_WAY})(?:((?: (?:,|and|then|or|/|back|to|the)){{1,5}}) ({_WAY})(?= [^a-z]| $| again| repeatedly))?(?= )"
 )
+# "A leftward pan", but not the "in" of "zoom in dolly out".
 _WAY_BEFORE = re.compile(rf" (?!in |out |back |away )({_WAY})(?: (?:{MANNER}|camera))? $")
-_APPROACH = re.compile(rf"(?: (?:{MANNER}))* (?:towards?|into)(?= )")
+_APPROACH = re.compile(rf"(?: (?:{MANNER})){{0,3}} (?:towards?|into)(?= )")
+# To turn around the subject is an arc; to turn around the lens's own axis is a roll.
 _AROUND = re.compile(r"(?: [a-z]+){0,4} around (?!its|the (?:optical|lens|viewing))")
 _STILL = re.compile(
     r"(?:static|(?:no|not any)(?: (?:camera|visible|noticeable|significant|apparent|discernible|real|detectable)){0,3}"
@@ -60,19 +61,8 @@ _STILL = re.compile(
     r"|stationary|motionless|immobile|unmoving|unchanging|at rest|locked(?: off| down)?|tripod(?= shot)|on a tripod"
     r"|(?:fixed|still|steady)(?= [^a-z]| $| shot| camera| throughout| for| the whole| on a| and| while| with)"
     r"|(?:stays|remains|holds) (?:put|within place|in one [a-z]+|the same|unchanged|(?:its )?position))"
-    r"(?= )(?! (?:background|objects?|subjects?|elements?|position|point|spot|person|scenery|buildings?) )"
+    rf"(?= )(?! (?:{THINGS}|position|point|spot) )"  # A camera can pan from a fixed position.
 )
-_NO_SUBJECT = re.compile(
-    rf" (?:{MANNER}|is|are|was|be|being|been|has|does|do|did|not|to|both|remains?|stays?|holds?|held|keeps?|kept|it"
-    r"|appears?|seems?|starts?|begins?|continues?|there|might|may|could|almost|(?:on|within) (?:the|this|a) [a-z]+"
-    r"|[^a-z ]+)(?= )"
-)
-_CAMERA = re.compile(rf" (?:{CAMERA}) $")
-_CAMERA_OR_PICTURE = re.compile(  # Also a word after which a film term is a noun: "a slow panning", "suggests tilting".
-    rf" (?:{CAMERA}|{PICTURE}|an?|the|no|by|with|of|than|before|after|(?:suggest|indicat|show|includ|involv|us|see)[a-z]*) $"
-)
-_SENTENCE_START = re.compile(r" (?:[.!?\n;:]|while|as|but|so)(?= )")
-_FIRST_SUBJECT = re.compile(r" (?:he|she|they|(?:the|an?) [a-z]+) ")
 
 
 def mark_motions(text: str, *, paraphrases: bool) -> str:
@@ -98,15 +88,17 @@ def mark_motions(text: str, *, paraphrases: bool) -> str:
 
 def _stillness(text: str, still: re.Match[str]) -> Mention | None:
     start, end = still.span()
-    is_label = still[0] == "static" and not text.endswith(("s ", "are ", "ly "), 0, start)
-    if is_label or text.startswith((" camera", " shot"), end) or _has_subject(text, start, _CAMERA_OR_PICTURE):
-        return MARKS["static"], start, end
-    return None
+    if still[0] == "static":  # One of the prompt's names, so it needs no subject.
+        is_cameras = not tells_of_a_thing(text, start)
+    else:
+        is_cameras = text.startswith((" camera", " shot"), end) or has_subject(text, start, THE_SHOT)
+    return (MARKS["static"], start, end) if is_cameras else None
 
 
 def _movement(text: str, word: str, start: int, earliest: int) -> Mention | None:
+    """Everyday verbs need the camera as their subject. A move's own name, as in "pan left", needs none."""
     verb, end = _VERBS[word], start + len(word)
-    if verb not in FILM_VERBS and not _has_subject(text, start, _CAMERA):
+    if verb not in FILM_VERBS and not has_subject(text, start, THE_CAMERA):
         return None
     if verb in DIRECTED_VERBS:
         return MARKS[DIRECTED_VERBS[verb]], start, end
@@ -115,7 +107,7 @@ def _movement(text: str, word: str, start: int, earliest: int) -> Mention | None
     mention = _directed(text, FILM_VERBS[verb], start, end, earliest)
     if mention is None:
         return OTHER, start, end
-    return mention if word in MOVES or _has_subject(text, mention[1], _CAMERA_OR_PICTURE) else None
+    return mention if word in MOVES or has_subject(text, mention[1], THE_SHOT) else None
 
 
 def _directed(text: str, moves: str, start: int, end: int, earliest: int) -> Mention | None:
@@ -135,15 +127,3 @@ def _directed(text: str, moves: str, start: int, end: int, earliest: int) -> Men
     if not after and marks("in") and (approach := _APPROACH.match(text, end)):
         return MARKS["dolly-in"], start, approach.end()
     return None
-
-
-def _has_subject(text: str, start: int, subject: re.Pattern[str]) -> bool:
-    """Whether the verb at `start` tells of that subject, and not of something in front of the camera."""
-    before = text[max(start - REACH, 0) : start]
-    own = _NO_SUBJECT.sub("", last_clause(before))
-    if own.strip():
-        return subject.search(own) is not None
-    # With no subject of its own it shares an earlier one, as in "the man turns and moves left".
-    sentence = _SENTENCE_START.split(before.replace(" . it ", " it "))[-1]
-    first = _FIRST_SUBJECT.match(sentence)
-    return not first or " camera " in sentence or subject.search(first[0]) is not None

@@ -24,14 +24,19 @@ WAYS = _each(
 
 # Prose has more words for both. A verb lists the moves that it can mean, and its direction picks one.
 PROSE_WAYS = WAYS | _each(
-    {"closer|ahead": "in", "away": "out", "top|high|higher|sky|ceiling": "up", "bottom|low|lower|floor|ground": "down"}
+    {
+        "closer|ahead|forth": "in",
+        "away": "out",
+        "top|high|higher|sky|ceiling": "up",
+        "bottom|low|lower|floor|ground": "down",
+    }
 )
 FILM_VERBS = MOVES | _each(
     {"orbit|circle": "arc", "track": "truck dolly", "crab|strafe": "truck", "push|pull": "dolly", "zoom": ""}
 )
 EVERYDAY_VERBS = _each(
     {
-        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep|head|go": "truck crane dolly",
+        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep": "truck crane dolly",
         "turn|rotate|pivot|swivel|swing|spin|twist": "pan tilt roll",
         "sweep|yaw": "pan",
         "pitch|tip|angle": "tilt",
@@ -51,6 +56,7 @@ DIRECTED_VERBS = _each(
 # Subjects whose movement is the camera's. The picture can be said to pan, but when it "moves left" the camera does not.
 CAMERA = "camera|viewpoint|lens|rig|operator|we"
 PICTURE = "shot|view|video|clip|footage|frame|frames|scene|perspective|motion|movement|sequence|framing|answer|this"
+THINGS = "background|foreground|scenery|objects?|elements?|buildings?|subjects?|person|people|man|woman|character|pose"
 # Words that may stand between a subject, its verb and its direction without changing any of them.
 MANNER = (
     r"[a-z]+ly|slow|fast|quick|smooth|steady|gentle|slight|subtle|gradual|straight|sideways|horizontal|vertical|lateral"

@@ -33,13 +33,14 @@ _REWRITES = [
         r"\be\.g\.,?": "such as",
         r"\[x\]": "✓",
         r"\[ \]": "✗",
-        r"(?:can|won|(?<=\w)n)'t\b|cannot\b": " not",
+        r"can(?:not|'t)\b": "can not",
+        r"n't\b": " not",
         r"'s\b(?<!let's)": " is",
         r"(?<=[a-z])-(?=[a-z])": " ",
     }.items()
 ]
 # Only its capital or its emphasis tells this letter from the article, so it is bracketed before both are lost.
-_LETTER_A = re.compile(r"""A(?:(?<=[a-z,] A)(?= [a-z])|(?<=[*`"]A)(?=[*`"]))""")
+_LETTER_A = re.compile(r"""A(?:(?<=[a-z,] A)(?= [a-z]|\s*$)|(?<=[*`"]A)(?=[*`"]))""")
 _TOKEN = re.compile(r"""\d+\.\d+|[a-z0-9]+(?:'[a-z]+)?|[^\s*_`"'#$\\{]|\n""")
 
 
