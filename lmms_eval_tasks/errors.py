@@ -12,3 +12,8 @@ def some(items: Iterable[str], most: int = 10) -> str:
     listed = list(items)
     rest = f" and {len(listed) - most} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + rest
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that it cannot steer a terminal or break a table."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

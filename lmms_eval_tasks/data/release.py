@@ -77,7 +77,7 @@ def _read_clips(questions: Path, shards: list[Path]) -> list[Clip]:
 
 
 def _rows(questions: Path) -> dict[str, tuple[int, dict[str, Any]]]:
-    rows = {}
+    rows: dict[str, tuple[int, dict[str, Any]]] = {}
     for number, line in numbered_lines(read_text(questions)):
         row = json_object(line, questions, number)
         clip_id = _only_id(line, f"{questions}, line {number}")

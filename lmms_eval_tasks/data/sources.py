@@ -20,7 +20,7 @@ def choice(variable: str, allowed: list[str], given: str | None = None) -> str:
 
 def data_setting(given: str | None = None) -> str:
     """Empty for the Hub, `demo`, or an absolute path."""
-    value = (given or os.environ.get("CAMERAMOTION_DATA", "")).strip()
+    value = (os.environ.get("CAMERAMOTION_DATA", "") if given is None else given).strip()
     return value.lower() if value.lower() in ("", "demo") else str(Path(value).expanduser().absolute())
 
 

@@ -13,6 +13,8 @@ from PIL import Image
 from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size, evenly_spaced
 from lmms_eval_tasks.errors import InputError
 
+PREVIEW_SIDE = 256
+
 
 @contextmanager
 def open_video(path: Path) -> Iterator[av.VideoStream]:
@@ -75,3 +77,15 @@ def write_video(path: Path, jpegs: Sequence[bytes]) -> None:
             packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, FRAMES), True
             packet.pts, packet.dts, packet.duration = index, index, 1
             container.mux(packet)
+
+
+def write_preview(path: Path, frames: Sequence[Image.Image]) -> None:
+    """A small H.264 copy for a web page, as browsers do not play Motion JPEG."""
+    scale = min(1, PREVIEW_SIDE / max(frames[0].size))
+    with av.open(str(path), "w", format="mp4") as container:
+        stream = container.add_stream("libx264", rate=FRAMES, options={"crf": "31", "preset": "veryfast"})
+        stream.width, stream.height = (max(2, round(side * scale / 2) * 2) for side in frames[0].size)
+        stream.pix_fmt, stream.thread_count = "yuv420p", 1
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")))
+        container.mux(stream.encode(None))

@@ -20,8 +20,8 @@ from lmms_eval.api.instance import unwrap_generation_output
 
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.report.logs import find_logs, sample_line
-from lmms_eval_tasks.report.runs import JOURNAL
 from lmms_eval_tasks.report.merging import good_replies
+from lmms_eval_tasks.report.runs import JOURNAL
 from lmms_eval_tasks.scoring.models import Model
 from lmms_eval_tasks.scoring.records import Key
 from lmms_eval_tasks.scoring.signature import parse_signature

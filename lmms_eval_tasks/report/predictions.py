@@ -2,45 +2,47 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from lmms_eval_tasks.data.clips import ClipSet
 from lmms_eval_tasks.data.rows import Row, column_name, read_rows
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.replies import MOST_CHARACTERS, parse_choice, parse_labels
+from lmms_eval_tasks.report.gold import Gold, check_ids
 from lmms_eval_tasks.report.runs import Run
 from lmms_eval_tasks.scoring.models import Model
-from lmms_eval_tasks.scoring.records import Item, judge
-from lmms_eval_tasks.task import Task
+from lmms_eval_tasks.scoring.records import judge
 from lmms_eval_tasks.taxonomy import PRIMITIVES, Labels
 
 VECTOR_COLUMNS = [column_name(primitive) for primitive in PRIMITIVES]
 Predictions = dict[str, str | Labels]
 
 
-def read_predictions(path: Path) -> Predictions:
-    return {clip_id: _prediction(row) for clip_id, row in read_rows(path).items()}
-
-
-def as_run(path: Path, predictions: Predictions, data: ClipSet, task: Task) -> Run:
+def read_predictions(path: Path, gold: Gold, kind: str | None, partial: bool) -> Run:
     """Scored as replies to the task's usual prompt, so that they are ranked with the harness's runs."""
+    predictions, data = _read(path), gold.chosen()
+    check_ids(path, predictions, [clip.id for clip in data.clips], partial)
+    task = gold.tasks[kind or _kind(path, predictions, data)]
     if task.kind == "vqa" and any(isinstance(reply, frozenset) for reply in predictions.values()):
         raise InputError(f"{path} holds label sets, which answer --task cls. For --task vqa give a `reply` column")
-    _check_ids(path, predictions, data, allow_missing=True)
-    items = [Item.from_doc(doc) for doc in task.docs(data, "frames")]
-    records = {item.key: judge(item, predictions[item.id]) for item in items if item.id in predictions}
+    items = gold.items(task, data)
+    records = {key: judge(item, predictions[item.id]) for key, item in items.items() if item.id in predictions}
     return Run(Model(path.stem), task.signature(data, "frames"), records, len(items), [path], "predictions")
 
 
 def read_label_predictions(path: Path, data: ClipSet) -> Mapping[str, Labels]:
     """A label set for every clip."""
-    predictions = read_predictions(path)
-    _check_ids(path, predictions, data, allow_missing=False)
+    predictions = _read(path)
+    check_ids(path, predictions, [clip.id for clip in data.clips])
     return {key: reply if isinstance(reply, frozenset) else parse_labels(reply) for key, reply in predictions.items()}
 
 
-def task_of(path: Path, predictions: Predictions, data: ClipSet) -> str:
+def _read(path: Path) -> Predictions:
+    return {clip_id: _prediction(row) for clip_id, row in read_rows(path).items()}
+
+
+def _kind(path: Path, predictions: Predictions, data: ClipSet) -> str:
     """`vqa` or `cls`, where the predictions leave no doubt."""
     texts = {clip_id: reply for clip_id, reply in predictions.items() if isinstance(reply, str)}
     if not texts:
@@ -54,18 +56,8 @@ def task_of(path: Path, predictions: Predictions, data: ClipSet) -> str:
     raise InputError(f"{path}: these replies could answer either task. Add --task vqa or --task cls")
 
 
-def _check_ids(path: Path, given: Collection[str], data: ClipSet, allow_missing: bool) -> None:
-    known = {clip.id for clip in data.clips}
-    unknown, missing = [key for key in given if key not in known], sorted(known.difference(given))
-    if unknown or (missing and not allow_missing):
-        faults = [
-            f"{len(ids)} {kind} ids: {some(ids)}" for kind, ids in (("unknown", unknown), ("missing", missing)) if ids
-        ]
-        raise InputError(f"{path} has {'; '.join(faults)}\nDo --data and --split name the clips that it was made from?")
-
-
 def _prediction(row: Row) -> str | Labels:
-    columns = [name for name in ("reply", "labels", "vector") if name in row.cells]
+    columns: list[str] = [name for name in ("reply", "labels", "vector") if name in row.cells]
     columns += ["a column per primitive"] * any(name in row.cells for name in VECTOR_COLUMNS)
     if len(columns) != 1:
         raise row.error(f"expected exactly one of `reply`, `labels` and `vector`. The row has: {some(row.cells, 20)}")

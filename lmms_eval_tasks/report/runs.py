@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from lmms_eval_tasks.scoring.metrics import Outcome, Tally, tally
+import numpy as np
+
+from lmms_eval_tasks.scoring.intervals import Estimate, by_scene, estimates, scene_numbers
+from lmms_eval_tasks.scoring.metrics import FORMULAS, RATES, SCORES, Outcome, Tally, tally
 from lmms_eval_tasks.scoring.models import Model
 from lmms_eval_tasks.scoring.records import Key, Record
 from lmms_eval_tasks.scoring.signature import Signature
@@ -12,7 +15,7 @@ from lmms_eval_tasks.scoring.signature import Signature
 JOURNAL = "journal"
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     model: Model
     signature: Signature
@@ -29,6 +32,22 @@ class Run:
     def tally(self) -> Tally:
         outcomes = [Outcome(r.item.id, r.item.gold, r.parsed, r.status) for r in self.records.values()]
         return tally(outcomes, circular=self.signature.variant == "circular")
+
+    @cached_property
+    def scenes(self) -> np.ndarray:
+        """The scene number of each row of the tally."""
+        return scene_numbers(self.records[clip_id, 0].item.scene for clip_id in self.tally.ids)
+
+    @cached_property
+    def scene_counts(self) -> np.ndarray:
+        return by_scene(self.tally.counts, self.scenes)
+
+    @cached_property
+    def metrics(self) -> dict[str, Estimate]:
+        names = (*SCORES[self.signature.kind], *RATES)
+        shown = {name: FORMULAS[name] for name in names if self.tally.shows(name)}
+        withheld = {name: Estimate(value=None, low=None, high=None) for name in names}
+        return withheld | (estimates(self.scene_counts, shown) if shown else {})
 
     @property
     def partial(self) -> bool:

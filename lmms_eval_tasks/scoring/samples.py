@@ -16,7 +16,7 @@ HOW_TO_FINISH = "Mend the cause, then run the same command with CAMERAMOTION_RES
 def sample_values(doc: Mapping[str, Any], reply: str | None) -> dict[str, Any]:
     """A value for each metric. The primary one says all about the item, as the samples file drops the doc."""
     signature, record = parse_signature(doc["signature"]), judge(Item.from_doc(doc), reply)
-    primary, *others = (*SCORES[signature.kind], *RATES)
+    primary, *others = SCORES[signature.kind] + RATES
     fields, circular = item_fields(record.item), signature.variant == "circular"
     outcome = {"id": doc["id"], "gold": fields["gold"], "parsed": as_json(record.parsed), "status": record.status}
     if circular:

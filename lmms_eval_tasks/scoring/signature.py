@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 LINE = re.compile(
-    r"(cameramotion_(?:vqa|cls)\w*):(\d+)\|data:([\w-]+)\|split:(\w+)\|hash:(\w+)\|input:(\w+)\|prompt:(\w+)"
-    r"\|parser:(\d+)(?:\|cues:([\w-]+))?"
+    r"(cameramotion_(?:vqa(?:_blind|_circular|_guided)?|cls(?:_mirror|_reverse|_freeze|_distractor|_guided)?)):(\d+)"
+    r"\|data:([\w-]+)\|split:(\w+)\|hash:(\w+)\|input:(frames|video|none)\|prompt:(\w+)\|parser:(\d+)(?:\|cues:([\w-]+))?"
 )
 NOT_THE_RELEASE = {
     "release-part": "not the full release",

@@ -1,0 +1,125 @@
+"""From the paths that a user gives to the runs that can be scored, each with a name of its own."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lmms_eval_tasks.data.rows import TABLES
+from lmms_eval_tasks.errors import InputError, some
+from lmms_eval_tasks.report.gold import Gold, check_ids
+from lmms_eval_tasks.report.logs import SAMPLES, is_empty_journal, read_log
+from lmms_eval_tasks.report.merging import merge
+from lmms_eval_tasks.report.predictions import read_predictions
+from lmms_eval_tasks.report.runs import Run
+from lmms_eval_tasks.scoring.models import Model
+from lmms_eval_tasks.scoring.records import describe
+from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH
+
+logger = logging.getLogger("cameramotion")
+
+
+def find_runs(
+    paths: Sequence[Path], gold: Gold, kind: str | None = None, partial: bool = False, model: str | None = None
+) -> list[Run]:
+    files = {file.resolve(): file for path in paths for file in _files(path)}
+    found = [run for file in files.values() for run in _read(file, gold, kind, partial)]
+    runs = merge(run for run in found if kind in (None, run.signature.kind))
+    if not runs:
+        raise InputError(f"found no runs in {some(map(str, paths))}. lmms-eval saves replies only with --log_samples")
+    finished = {(run.model, run.signature) for run in runs if run.complete}
+    for run in [run for run in runs if run.partial and not partial and (run.model, run.signature) in finished]:
+        logger.warning("Left out %s: it is partial, and its model has a complete run", run.files[0])
+        runs.remove(run)
+    _name(runs)
+    if not (chosen := [run for run in runs if model in (None, run.name)]):
+        raise InputError(f"no model is called {model!r}. There are: {some(dict.fromkeys(run.name for run in runs))}")
+    for run in chosen:
+        _check_items(run, gold, partial)
+    return chosen
+
+
+def _check_items(run: Run, gold: Gold, partial: bool) -> None:
+    """A log is scored from its own lines. The data is consulted if the user names it, or to name what is missing."""
+    fits = len(run.records) == run.total or (partial and run.partial)
+    if fits and not gold.data:
+        return
+    try:
+        items = gold.items(gold.task(run.signature), gold.behind(run.signature, run.data))
+    except InputError:
+        if fits:  # --data may be meant for other files.
+            return
+        missing = (f"doc_id {position}" for position in sorted(set(range(run.total)) - set(run.positions.values())))
+    else:
+        check_ids(run.files[0], list(map(describe, run.records)), list(map(describe, items)), partial=True)
+        missing = (describe(key) for key in items if key not in run.records)
+    if not fits:
+        raise InputError(
+            f"{run.files[0]} has {len(run.records)} of {run.total} items. Missing: {some(missing, 20)}\n"
+            f"Score it as it is with --partial, or finish it: {HOW_TO_FINISH}"
+        )
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise InputError(f"{path} does not exist")
+    files = (file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith("."))
+    return [file for file in files if _holds_replies(file)]
+
+
+def _holds_replies(file: Path) -> bool:
+    """A folder also holds results files, other tasks' samples, manifests and exported tables."""
+    if file.match(SAMPLES):
+        return not is_empty_journal(file)
+    if file.suffix == ".json":
+        return "cameramotion-submission" in _head(file)
+    if file.suffix.lower() not in TABLES or "_samples_" in file.name:
+        return False
+    line = re.search(r'(?im)^(.*[{,;\t|])?[\s"]*id[\s"]*[:,;\t|\n].*', _head(file))
+    if line and not re.search(r'(?i)[{,;\t|][\s"]*video[\s"]*([:,;\t|]|$)', f",{line[0]}"):
+        return True
+    logger.warning("Left out %s: it is no predictions file", file)
+    return False
+
+
+def _head(file: Path) -> str:
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return text.read(2**16)
+
+
+def _read(file: Path, gold: Gold, kind: str | None, partial: bool) -> Iterator[Run]:
+    if file.match(SAMPLES) or '"filtered_resps"' in _head(file):
+        yield read_log(file)
+    elif file.suffix.lower() in TABLES:
+        yield read_predictions(file, gold, kind, partial)
+    elif file.suffix.lower() == ".json":
+        from lmms_eval_tasks.report.submission import read_runs  # pydantic is slow to import.
+
+        yield from read_runs(file, gold)
+    else:
+        raise InputError(f"{file}, line 1: expected samples or predictions (.jsonl, .csv), or a submission (.json)")
+
+
+def _name(runs: list[Run]) -> None:
+    """The model's name, with the arguments that set it apart and, for repeated runs, the time of each."""
+    namesakes: dict[str, set[Model]] = defaultdict(set)
+    for run in runs:
+        namesakes[run.model.name].add(run.model)
+    for run in runs:
+        others = namesakes[run.model.name]
+        own = [
+            f"{name}={value}"
+            for name, value in run.model.public_arguments().items()
+            if any(other.public_arguments().get(name) != value for other in others)
+        ]
+        backend = [run.model.backend] * any(other.backend != run.model.backend for other in others)
+        details = ", ".join(filter(None, backend + own))
+        run.name = f"{run.model.name} ({details})" if details else run.model.name
+    for tell_apart in (lambda run: run.stamp, lambda run: f"run {runs.index(run) + 1}"):
+        times = Counter((run.name, run.signature) for run in runs)
+        for run in runs:
+            if times[run.name, run.signature] > 1:
+                run.name += f" [{tell_apart(run)}]"
