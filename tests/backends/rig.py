@@ -59,11 +59,15 @@ class Case(NamedTuple):
 class Rig(NamedTuple):
     folder: Path
     requests: list
+    environment: dict
 
     def arrivals(self, case, tasks=("cameramotion_vqa",)):
         """The distinct frame sequences that the clips arrived as. No guard refuses a run that has no command line."""
         with pytest.MonkeyPatch.context() as patch:
+            for name, value in self.environment.items():
+                patch.setenv(name, value)
             patch.setenv("CAMERAMOTION_INPUT", "video" if case.form == "video" else "frames")
+            patch.setattr(lmms, "clean", lambda _: None)  # Its garbage collection takes longer than a run.
             arguments = ",".join(filter(None, [self._stand_in(patch, case.backend), case.arguments]))
             results = evaluator.simple_evaluate(
                 model=case.backend,
@@ -96,13 +100,9 @@ class Rig(NamedTuple):
 
 @contextmanager
 def rig(folder):
-    with pytest.MonkeyPatch.context() as patch, serve(patch) as requests:
-        patch.setenv("HF_HOME", str(folder / "home"))
-        patch.setenv("CAMERAMOTION_DATA", str(stamped_set(folder / "clips")))
-        for name in ("CAMERAMOTION_SPLIT", "CAMERAMOTION_RESUME"):
-            patch.delenv(name, raising=False)
-        patch.setattr(lmms, "clean", lambda _: None)  # Its garbage collection takes longer than a run.
-        yield Rig(folder, requests)
+    settings = {"HF_HOME": str(folder / "home"), "CAMERAMOTION_DATA": str(stamped_set(folder / "clips"))}
+    with serve() as (requests, environment):
+        yield Rig(folder, requests, environment | settings)
 
 
 def _source(backend, kind="simple"):

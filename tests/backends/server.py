@@ -48,17 +48,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve(patch):
-    """Point every API client at a new server, and yield the list of its requests."""
+def serve():
+    """Yields the list of the server's requests, and the environment that points every API client at it."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = []
-        for name in ("OPENAI_API_BASE", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"):
-            patch.setenv(name, f"http://127.0.0.1:{server.server_port}")
-        for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY"):
-            patch.setenv(name, "none")
-        patch.setenv("no_proxy", "127.0.0.1")
+        urls = ("OPENAI_API_BASE", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL")
+        keys = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY"), "none")
+        environment = dict.fromkeys(urls, f"http://127.0.0.1:{server.server_port}") | keys | {"no_proxy": "127.0.0.1"}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            yield server.requests
+            yield server.requests, environment
         finally:
             server.shutdown()
