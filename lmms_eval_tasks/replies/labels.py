@@ -24,6 +24,7 @@ _OPENING_LIST = re.compile(
     r"(?: [-:\[\n,]| is| are)* ([A-Z](?:(?: [,;+&\n.]| and| with| an?){0,4} [A-Z])*)(?= [\n.\]]| $| because)"
 )
 _LIST_LINE = re.compile(r"(?:[A-Z,;+&. ]|and)*")
+_INVENTED_NAME = re.compile(r" ?(?!not? )[a-z]+ (?:[a-z]+|Z) ?")  # Such as "focus pull".
 _OBJECTION = re.compile(r"[B-O] [-:|?] (?:there is )?not? (?!parallax|Z)")
 _ADDITION = re.compile(r" (?:also|then|additionally)(?: [a-z,]+){0,4} [A-O]|\n [A-O] [:(-]")
 
@@ -72,6 +73,8 @@ def _affirmed(text: str) -> tuple[Labels, bool]:
 def _listed(text: str) -> Labels:
     """A bare list that closes or opens a passage. The rest explains it, and may mention other moves to do so."""
     lines = text.strip().split("\n")
+    if all(_LIST_LINE.fullmatch(line) or _INVENTED_NAME.fullmatch(line) for line in lines):
+        return _primitives(text)
     closing = []
     while lines and _LIST_LINE.fullmatch(lines[-1]):
         closing.append(lines.pop())

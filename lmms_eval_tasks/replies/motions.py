@@ -4,7 +4,7 @@ import re
 
 from ..taxonomy import DIRECTIONS, PRIMITIVES
 from .subjects import THE_CAMERA, THE_SHOT, has_subject, tells_of_a_thing
-from .vocabulary import DIRECTED_VERBS, EVERYDAY_VERBS, FILM_VERBS, MANNER, MOVES, PROSE_WAYS, THINGS
+from .vocabulary import CAMERA, DIRECTED_VERBS, EVERYDAY_VERBS, FILM_VERBS, MANNER, MOVES, PROSE_WAYS, THINGS
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
 OTHER = "Z"  # A zoom, or a move with no direction. It is marked so that "no zoom or pan left" is denied as one list.
@@ -37,11 +37,14 @@ _PLAINER = [
         rf" from (?:the|an?|its|his|her|{_SIDE}){_WORD}{{0,7}}?(?= (?:up|down|to(?:wards?)?(?: the)? {_WAY}) )": "",
         r" in(?<!dolly in)(?= (?:an?(?! little| bit)|the|this|any|place|front|sync|parallel) )": " within",
         r" ([a-z]+wards?|[a-z]*clockwise) camera (?:movement|motion)": r" camera moves \1",
+        r" no (movement|motion) (?:of|from|by) the camera": r" no camera \1",
         r" direction : ([a-z ]{2,17}) , (?:type|motion|move|movement|name) : ([a-z]+)": r" \2 \1",
         r" ((?:pan|tilt|truck|crane)[a-z]*)(?= and (?:pan|tilt|truck|crane)[a-z]*(?: to the)? ([a-z]+))": r" \1 \2",
     }.items()
 ]
-_FILLER = rf"(?: (?:{MANNER}|[-,:(=]|an?|the|its|to|towards?|screen|camera|shot|motion|movement|move|direction|is|yes))"
+_FILLER = (
+    rf"(?: (?:{MANNER}|[-,:(=|]|an?|the|its|to|towards?|screen|camera|shot|motion|movement|move|direction|is|yes))"
+)
 # "Pans slowly left" or "pans across the room to the left", then perhaps "and back to the right".
 _WAYS_AFTER = re.compile(
     rf"(?:(?: ,(?: [a-z]+){{1,4}} ,)?{_FILLER}{{0,6}}?"
@@ -62,6 +65,13 @@ _STILL = re.compile(
     r"|(?:fixed|still|steady)(?= [^a-z]| $| shot| camera| throughout| for| the whole| on a| and| while| with)"
     r"|(?:stays|remains|holds) (?:put|within place|in one [a-z]+|the same|unchanged|(?:its )?position))"
     rf"(?= )(?! (?:{THINGS}|position|point|spot) )"  # A camera can pan from a fixed position.
+)
+# In "over a static landscape" and "pushes a dolly in the warehouse", the words name things in the scene.
+_STILL_SCENERY = re.compile(
+    rf"(?:(?<=over a )|(?<=across a )|(?<=past a )|(?<=on a )|(?<=of a ))static (?!(?:{CAMERA}|shot|tripod) )[a-z]"
+)
+_VEHICLE = re.compile(
+    r"(?<= a )(?:truck|dolly) (?:left|right|in|out) (?:the|outside|behind|beside|next) (?!whole|entire|clip|video)"
 )
 
 
@@ -89,16 +99,18 @@ def mark_motions(text: str, *, paraphrases: bool) -> str:
 def _stillness(text: str, still: re.Match[str]) -> Mention | None:
     start, end = still.span()
     if still[0] == "static":  # One of the prompt's names, so it needs no subject.
-        is_cameras = not tells_of_a_thing(text, start)
+        is_cameras = not tells_of_a_thing(text, start) and not _STILL_SCENERY.match(text, start)
     else:
-        is_cameras = text.startswith((" camera", " shot"), end) or has_subject(text, start, THE_SHOT)
+        is_cameras = (
+            "camera" in still[0] or text.startswith((" camera", " shot"), end) or has_subject(text, start, THE_SHOT)
+        )
     return (MARKS["static"], start, end) if is_cameras else None
 
 
 def _movement(text: str, word: str, start: int, earliest: int) -> Mention | None:
     """Everyday verbs need the camera as their subject. A move's own name, as in "pan left", needs none."""
     verb, end = _VERBS[word], start + len(word)
-    if verb not in FILM_VERBS and not has_subject(text, start, THE_CAMERA):
+    if _VEHICLE.match(text, start) or (verb not in FILM_VERBS and not has_subject(text, start, THE_CAMERA)):
         return None
     if verb in DIRECTED_VERBS:
         return MARKS[DIRECTED_VERBS[verb]], start, end

@@ -72,7 +72,7 @@ _RULES = [
     (CONFIRMED, "after", rf"(?:{_IS}| as){_ADVERBS} (?:(?:the|my)(?: most)? (?:answer|{_BEST}|{_OPTION})|correct) "),
     (FAVOURED, "after", rf"{_IS}{_ADVERBS} (?:{_BEST}|consistent|what|a good) | (?:does|remains) \."),
     (FAVOURED, "after", rf"{_ADVERBS} {_FITS} (?:[.,]|$|best|better|th[a-z]+|it|what|with|well|all|both|[a-z]+ly)"),
-    (FAVOURED, "after", rf" best {_FITS} "),
+    (FAVOURED, "after", rf" best {_FITS} | comes closest "),
     # Definitions and doubts.
     (RAISED, "after", r"(?: [a-z]+)? (?:would|means|implies|requires|refers|involves|is when) "),
     (RAISED, "clause", r" would (?!(?:have to )?be $)"),
@@ -81,7 +81,7 @@ _RULES = [
     (HEDGED, "around", r" (?:look|seem|appear|suggest)[a-z]* [a-z ]*@[a-z ]*(?:, |\. )?(?:but|however) "),
     # Conclusions.
     (FAVOURED, "before", rf" (?:(?:it|that|this|which|motion|movement){_IS}{_ADVERBS}|{_FITS}(?: to| with)?){_NEXT}"),
-    (FAVOURED, "before", rf" (?:so|therefore|thus|hence|only|leav(?:es|ing)(?: us with)?){_NEXT}"),
+    (FAVOURED, "before", rf" (?:so|therefore|thus|hence|only|elimination|leav(?:es|ing)(?: us with)?){_NEXT}"),
     # The subject of a remark, unless the remark is that it takes place.
     (NAMED, "after", rf"{_IS}{_ADVERBS} (?:{SEEN}|[a-z]+ed|clear|obvious|subtle|slight|the (?:main|dominant)) "),
     (NAMED, "after", rf"{_ADVERBS} (?:reveal|show|follow|occur|happen|dominate|begin|continue)s? "),

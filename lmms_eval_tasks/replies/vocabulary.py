@@ -60,7 +60,7 @@ THINGS = "background|foreground|scenery|objects?|elements?|buildings?|subjects?|
 # Words that may stand between a subject, its verb and its direction without changing any of them.
 MANNER = (
     r"[a-z]+ly|slow|fast|quick|smooth|steady|gentle|slight|subtle|gradual|straight|sideways|horizontal|vertical|lateral"
-    r"|further|very|bit|little|also|then|first|just|again|now|itself"
+    r"|further|very|bit|little|also|then|first|later|next|afterwards?|most|just|again|now|itself"
 )
 
 # Qwen, GLM, Kimi and InternVL sometimes answer in Chinese. These phrases are read as their English.

@@ -31,8 +31,10 @@ _REWRITES = [
         r"~~[^~\n]{1,80}~~": " ",  # Struck out.
         r"\bi\.e\.": ", that is",
         r"\be\.g\.,?": "such as",
-        r"\[x\]": "✓",
-        r"\[ \]": "✗",
+        r"\[[x✓]\]": "✓",
+        r"\[[ ✗]\]": "✗",
+        r"\] ?(and|,) ?\[": r" \1 ",  # Bracketed names side by side make one list, and so do JSON objects.
+        r"""\},\s{0,9}\{\s{0,9}["'](?:label|primitive|name)["']:""": ",",
         r"can(?:not|'t)\b": "can not",
         r"n't\b": " not",
         r"'s\b(?<!let's)": " is",
