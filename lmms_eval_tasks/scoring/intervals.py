@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 RESAMPLES = 10_000
 SEED = 0
@@ -37,16 +37,20 @@ def estimates(counts: np.ndarray, formulas: Mapping[str, Callable[[np.ndarray], 
     """
     scenes, rows = len(counts), counts.astype(np.float32)  # Whole and quarter counts are exact in float32.
     sums = np.concatenate([block.astype(np.float32) @ rows for block in _weights(scenes)]).astype(float)
-    # Plain percentiles cover too rarely with few scenes. This is the expanded interval of Hesterberg (2015).
-    tail = ndtr(np.sqrt(scenes / (scenes - 1)) * stdtrit(scenes - 1, 0.025)) if scenes > 1 else 0.0
-    found = {}
-    for name, formula in formulas.items():
-        with np.errstate(invalid="ignore"):
-            value, resampled = float(formula(counts.sum(0))), formula(sums)
-        defined = not np.isnan(value)
-        low, high = np.nanquantile(resampled, [tail, 1 - tail]).tolist() if defined and scenes > 1 else (None, None)
-        found[name] = Estimate(value=value if defined else None, low=low, high=high)
-    return found
+    with np.errstate(invalid="ignore"):
+        return {name: _estimate(float(f(counts.sum(0))), f(sums), scenes) for name, f in formulas.items()}
+
+
+def _estimate(value: float, resampled: np.ndarray, scenes: int) -> Estimate:
+    """Plain percentiles cover too rarely, so they are bias-corrected for macro-F1 and widened for few scenes."""
+    if np.isnan(value) or scenes < 2:
+        return Estimate(value=None if np.isnan(value) else value, low=None, high=None)
+    resampled = resampled[~np.isnan(resampled)]
+    below = 0.5 + np.sign(np.round(value - resampled, 12)).mean() / 2  # Ties count half.
+    bias = ndtri(np.clip(below, 0.01, 0.99))
+    reach = np.sqrt(scenes / (scenes - 1)) * stdtrit(scenes - 1, 0.975)  # Student's t in place of 1.96.
+    low, high = np.quantile(resampled, ndtr([2 * bias - reach, 2 * bias + reach])).tolist()
+    return Estimate(value=value, low=min(low, value), high=max(high, value))
 
 
 def means(values: Mapping[str, list[float | None]], scenes: np.ndarray) -> dict[str, Estimate]:
