@@ -21,7 +21,7 @@ TASKS = "cameramotion_vqa,cameramotion_cls"
 
 
 @contextmanager
-def served() -> Iterator[str]:
+def served(dtype: str) -> Iterator[str]:
     """The model behind an OpenAI-compatible server on this machine. Yields the backend's arguments."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, Path(MODEL).name)
@@ -32,7 +32,7 @@ def served() -> Iterator[str]:
         settings.write_text(json.dumps(json.loads(settings.read_text()) | {"do_image_splitting": False}))
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
+        options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", dtype]
         with subprocess.Popen([BIN / "transformers", "serve", copy, *options]) as server:
             try:
                 wait_for(server, port)
@@ -53,6 +53,7 @@ def wait_for(server: subprocess.Popen[bytes], port: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=4, help="how many of the demo's clips")
+    parser.add_argument("--dtype", default="float32", help="bfloat16 is faster on processors that have it")
     parser.add_argument("--out", type=Path, default=Path("results", time.strftime("smolvlm-%Y%m%d-%H%M%S")))
     args = parser.parse_args()
     # The demo's seed: a shorter set holds the demo's first clips, and is complete in itself, so it can be submitted.
@@ -66,7 +67,7 @@ def main() -> None:
     evaluate("cameramotion_geometry", "", TASKS)
     evaluate("dummy", "response=A", "cameramotion_vqa")
     evaluate("dummy", "response=static", "cameramotion_cls")
-    with served() as arguments:  # The model does not reason, but it can repeat itself for thousands of tokens.
+    with served(args.dtype) as arguments:  # The model does not reason, but it can repeat itself for thousands of tokens.
         evaluate("openai", arguments, f"{TASKS},cameramotion_guided", "--gen_kwargs", "max_new_tokens=96")
     subprocess.run([BIN / "cameramotion", "compare", args.out / "runs", "--html", args.out / "report.html"], check=True)
 

@@ -7,10 +7,14 @@ from lmms_eval_tasks.scoring.samples import aggregate, sample_values
 from lmms_eval_tasks.task import Doc, Task, preamble, visuals
 from lmms_eval_tasks.taxonomy import PRIMITIVES
 
-QUESTION = f"""\
-Identify the camera motion depicted in the video using these terms: {", ".join(PRIMITIVES)}.
-Directions are the camera's own. Roll is seen from behind the camera, and arc from above.
-Which one to three of the terms apply? Answer with those terms only, separated by commas."""
+# One name a line: a small model copies a comma-separated list into its reply, and does not choose from it.
+QUESTION = [
+    "Identify the camera motion depicted in the video.",
+    "Options:",
+    *(f"- {primitive}" for primitive in PRIMITIVES),
+    "Directions are the camera's own. Roll is seen from behind the camera, and arc from above.",
+    "One to three options apply. Answer with their names only.",
+]
 
 
 def doc_to_visual(doc: Doc, lmms_eval_specific_kwargs: dict[str, str] | None = None) -> list[Any]:
@@ -19,7 +23,7 @@ def doc_to_visual(doc: Doc, lmms_eval_specific_kwargs: dict[str, str] | None = N
 
 def doc_to_text(doc: Doc, lmms_eval_specific_kwargs: dict[str, str] | None = None) -> str:
     """The same prompt for every model and every clip."""
-    return "\n".join([*preamble(doc), QUESTION])
+    return "\n".join([*preamble(doc), *QUESTION])
 
 
 def process_results(doc: Doc, results: list[str]) -> dict[str, Any]:
