@@ -1,10 +1,24 @@
 task: cameramotion_cls
 tag: cameramotion
-include: ../lmms_eval_tasks/harness/shared.yml
+dataset_path: !function lmms_eval_tasks.harness.config.dataset_path
+dataset_kwargs: {load_from_disk: true}
+test_split: test
+output_type: generate_until
+num_fewshot: 0
 process_docs: !function utils.docs
 doc_to_visual: !function utils.doc_to_visual
 doc_to_text: !function utils.doc_to_text
+doc_to_target: gold
 process_results: !function utils.process_results
+reasoning_tags: none  # The parser tells reasoning from the answer, cut-off reasoning included.
+generation_kwargs:
+  max_new_tokens: 4096
+  temperature: 0
+  do_sample: false
+  until: []
+lmms_eval_specific_kwargs: !function lmms_eval_tasks.harness.config.containers
+metadata: !function lmms_eval_tasks.harness.config.metadata
+cluster_key: scene
 metric_list:
   - metric: instance_accuracy
     aggregation: !function utils.instance_accuracy

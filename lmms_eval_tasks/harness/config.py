@@ -7,6 +7,7 @@ from typing import Any
 
 from lmms_eval_tasks.data.cache import cached
 from lmms_eval_tasks.data.clips import ClipSet
+from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.sources import choice, load_clips
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.scoring import backends
@@ -14,6 +15,7 @@ from lmms_eval_tasks.scoring.models import Model
 from lmms_eval_tasks.task import Task
 
 logger = logging.getLogger("cameramotion")
+containers = {backend: {"container": container} for backend, container in backends.CONTAINERS.items()}
 _loaded: dict[str, ClipSet] = {}  # By hash, from `dataset_path` to `process_docs`.
 
 
@@ -44,8 +46,11 @@ def check_early(backend: str | None) -> None:
     load_clips()
 
 
-def __getattr__(name: str) -> str:
+@exit_on_bad_input()
+def __getattr__(name: str) -> Any:
     """`!function` returns any attribute, which lets a YAML hold a computed value."""
+    if name == "metadata":  # With these, llava_onevision takes 8 images as one video, but fails on a video file.
+        return {"task_type": "video", "sample_frames": FRAMES} if input_form() == "frames" else {}
     if name != "dataset_path":
         raise AttributeError(name)
     from lmms_eval_tasks.harness.guards import install_guards
@@ -54,9 +59,11 @@ def __getattr__(name: str) -> str:
     return _save_clip_list()
 
 
-@exit_on_bad_input()
 def _save_clip_list() -> str:
-    """The harness loads only what is on disk: a dataset of the clips' ids, which `process_docs` fills in."""
+    """The harness loads only what is on disk: a dataset of the clips' ids, which `process_docs` fills in.
+
+    Its path changes with the data and the input form, so --use_cache never serves replies about other frames.
+    """
     from datasets import Dataset, DatasetDict
 
     data = load_clips()

@@ -62,7 +62,7 @@ def _check_model(command: Any, docs: Mapping[str, list[Doc]]) -> Model:
     config = {"model": command.model, "model_args": command.model_args, "resolved_cli_args": vars(command)}
     model = Model.from_results({"config": config | {"gen_kwargs": simple_parse_args_string(command.gen_kwargs or "")}})
     for task_docs in docs.values():
-        if problem := frame_problem(model, task_docs[0]["input"]):
+        if problem := frame_problem(model, task_docs[0]["input"], command.batch_size):
             raise InputError(problem)
     if command.predict_only or command.cache_requests:
         raise InputError("drop --predict_only and --cache_requests: one logs no ids, the other replays stale prompts")

@@ -42,6 +42,8 @@ class Journal:
     @contextmanager
     def around(self, lm: Any) -> Iterator[None]:
         generate = lm.generate_until
+        if type(lm).__name__ == "AsyncOpenAIChat":  # Each call has its own event loop, which no connection may outlive.
+            lm.client = lm.client.with_options(default_headers={"Connection": "close"})
         # Several rounds of the backend's own batches or threads, so that waiting for the last one costs little.
         widths = (getattr(lm, name, 1) for name in ("batch_size", "batch_size_per_gpu", "num_concurrent", "num_cpus"))
         step = 4 * max(4, *(width if isinstance(width, int) else 1 for width in widths))

@@ -108,7 +108,8 @@ EVERY_FORM = {
     **_each("huggingface async_hf_model", f"it fails on every input. {SERVE}"),
     "video_llava": f"it fails on every input. {SERVE}",  # read
 }
-# shared.yml hands the last three the frames in an mp4 in either form.
+# Of a flat list of images, the first two keep only the first. The others take frames only as a video file.
+CONTAINERS = {"videollama3": "list", "plm": "list", "llava_vid": "mp4", "llama_vid": "mp4", "auroracap": "mp4"}
 FRAMES_OR_VIDEO = {
     **_each(  # read
         "bagel_unig2u cogvlm2 fuyu instructblip internvl lfm2_5_vl llava_sglang minicpm_v minimonkey mmada vita vora"
@@ -150,8 +151,7 @@ VIDEO = {
         lambda max_frames_num=32, force_simple=False: force_simple and max_frames_num == 8,
         "max_frames_num=8,force_simple=True",
     ),
-    # The metadata in shared.yml makes these take a list of images as a video, and then they fail on a file.
-    **_each("llava_onevision egogpt", "it takes its video as 8 images, not as a file"),  # egogpt: read
+    "llava_onevision": Rule(lambda max_frames_num=32: max_frames_num == 8, "max_frames_num=8"),
     "llava_onevision1_5": Rule(
         lambda max_num_frames=32, force_simple=False: max_num_frames == 8 and not force_simple, "max_num_frames=8"
     ),

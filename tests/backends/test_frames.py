@@ -48,10 +48,7 @@ def test_a_run_is_refused_exactly_when_frames_are_lost(bench, case, frames):
     assert bool(case.problem) == ({frames} != case.intact)
 
 
-STALE = pytest.mark.xfail(reason="It reuses the connections of its last call's event loop, which is closed")
-
-
-@pytest.mark.parametrize("backend", ["openai", pytest.param("async_openai", marks=STALE)])
+@pytest.mark.parametrize("backend", ["openai", "async_openai"])
 def test_a_model_can_be_called_again_and_asks_for_greedy_decoding(bench, backend):
     """Each task is a call of its own, and async_openai starts a new event loop for each."""
     bench.requests.clear()
