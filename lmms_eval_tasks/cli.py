@@ -1,5 +1,6 @@
 """The `cameramotion` command. Each subcommand imports what it needs, so that help is instant."""
 
+import gc
 import json
 import logging
 import sys
@@ -183,6 +184,7 @@ def _gold(data: str | None, split: str | None) -> "Gold":
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Scoring makes millions of objects and no cycles, so collecting only costs time.
     logging.basicConfig(format="%(message)s")
     try:
         app(prog_name="cameramotion")

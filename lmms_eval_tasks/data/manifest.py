@@ -3,6 +3,7 @@
 import hashlib
 import random
 import re
+import unicodedata
 from ast import literal_eval
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def _read_clips(rows: dict[str, Row], media: dict[str, list[Path]]) -> list[Clip
     golds = {clip_id: _gold(row) for clip_id, row in rows.items()}
     distractors = make_distractors(golds)
     # Every row is read before any picture, so that a typo shows at once.
-    questions = {clip_id: _question(row, golds[clip_id], distractors[clip_id]) for clip_id, row in rows.items()}
+    questions = {
+        clip_id: _question(clip_id, row, golds[clip_id], distractors[clip_id]) for clip_id, row in rows.items()
+    }
 
     def clip(clip_id: str) -> Clip:
         row, (options, answer) = rows[clip_id], questions[clip_id]
@@ -38,7 +41,7 @@ def _read_clips(rows: dict[str, Row], media: dict[str, list[Path]]) -> list[Clip
             content, pictures = _pictures(media[clip_id])
         except InputError as error:
             raise row.error(error) from error
-        scene = str(row.cells.get("scene") or "").strip() or None
+        scene = unicodedata.normalize("NFKC", str(row.cells.get("scene") or "")).strip().casefold() or None
         return Clip(clip_id, ordered(golds[clip_id]), question_text(options), options, answer, scene, content, pictures)
 
     return for_each(clip, list(rows), "Checking clips")
@@ -51,10 +54,10 @@ def _gold(row: Row) -> Labels:
     return labels
 
 
-def _question(row: Row, gold: Labels, distractors: list[str]) -> tuple[list[str], str]:
+def _question(clip_id: str, row: Row, gold: Labels, distractors: list[str]) -> tuple[list[str], str]:
     """The options and the right letter: the row's own, or made from its labels."""
     if not any(str(row.cells.get(name) or "").strip() for name in ("options", "answer")):
-        letter = random.Random(f"letter {row.text('id')}").choice(LETTERS)
+        letter = random.Random(f"letter {clip_id}").choice(LETTERS)
         return with_answer(distractors, gold, letter), letter
     options, answer = _options(row), row.text("answer")
     by_text = {option.casefold(): letter for letter, option in zip(LETTERS, options, strict=True)}

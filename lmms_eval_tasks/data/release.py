@@ -8,6 +8,7 @@ import re
 import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -31,6 +32,7 @@ ANSWER = re.compile(r"\(?([A-D])(?:[).:]\s*(.*))?")
 WAY_OUT = "Download the release again, or list the clips in a manifest"
 
 
+@cache  # Each task of a run asks, and all must get one revision.
 def download(split: str) -> Path:
     """The Hub's cache folder, with the questions and that split's shards. It works offline once they are there."""
     from huggingface_hub import snapshot_download

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,7 +62,9 @@ def json_object(text: str, path: Path, line: int = 1, decoder: json.JSONDecoder 
         value = decoder.decode(text) if decoder else json.loads(text)
     except (ValueError, RecursionError) as error:
         where, cause = line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", error)
-        raise InputError(f"{path}, line {where}: not JSON ({cause}). Is the file cut off?") from error
+        raise InputError(
+            f"{path}, line {where}: not JSON ({cause}). Is the file cut off, or of another format?"
+        ) from error
     if not isinstance(value, dict):
         raise InputError(f"{path}, line {line}: expected a JSON object, such as {{...}}")
     return value
@@ -77,7 +80,7 @@ def read_rows(path: Path) -> dict[str, Row]:
     rows: dict[str, Row] = {}
     repeats = []
     for row in _jsonl_rows(path) if path.suffix.lower() == ".jsonl" else _csv_rows(path):
-        first = rows.setdefault(row.text("id"), row)
+        first = rows.setdefault(unicodedata.normalize("NFC", row.text("id")), row)  # macOS decomposes accents.
         if first is not row:
             repeats.append(f"{row.text('id')} (lines {first.line} and {row.line})")
     if repeats:

@@ -13,7 +13,7 @@ from PIL import Image
 from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size, evenly_spaced
 from lmms_eval_tasks.errors import InputError
 
-PREVIEW_SIDE = 256
+PREVIEW_SIDE = 224
 
 
 @contextmanager
@@ -83,7 +83,7 @@ def write_preview(path: Path, frames: Sequence[Image.Image]) -> None:
     """A small H.264 copy for a web page, as browsers do not play Motion JPEG."""
     scale = min(1, PREVIEW_SIDE / max(frames[0].size))
     with av.open(str(path), "w", format="mp4") as container:
-        stream = container.add_stream("libx264", rate=FRAMES, options={"crf": "31", "preset": "veryfast"})
+        stream = container.add_stream("libx264", rate=FRAMES, options={"crf": "32", "preset": "veryfast"})
         stream.width, stream.height = (max(2, round(side * scale / 2) * 2) for side in frames[0].size)
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
         for frame in frames:

@@ -43,7 +43,8 @@ _REWRITES = [
 ]
 # Only its capital or its emphasis tells this letter from the article, so it is bracketed before both are lost.
 _LETTER_A = re.compile(r"""A(?:(?<=[a-z,] A)(?= [a-z]|\s*$)|(?<=[*`"]A)(?=[*`"]))""")
-_TOKEN = re.compile(r"""\d+\.\d+|[a-z0-9]+(?:'[a-z]+)?|[^\s*_`"'#$\\{]|\n""")
+# Accented and undecodable letters are part of their word, or "déplacement" would start with option D.
+_TOKEN = re.compile(r"""\d+\.\d+|[a-z0-9à-öø-ɏ\u0300-\u036f\u1e00-\u1eff\ufffd]+(?:'[a-z]+)?|[^\s*_`"'#$\\{]|\n""")
 
 
 def tokens(text: str) -> str:

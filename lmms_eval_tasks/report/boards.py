@@ -124,6 +124,7 @@ def _rank(board: Board, scored: list[tuple[Run, Entry]]) -> None:
 
 
 def _reported(name: str, values: tuple[float, ...]) -> Entry:
-    metrics = {m: {"value": value, "low": None, "high": None} for m, value in zip(SCORES["cls"], values, strict=True)}
+    figures = zip(SCORES["cls"], values, (3, 2, 2), strict=True)
+    metrics = {metric: {"value": value, "low": None, "high": None, "digits": n} for metric, value, n in figures}
     row = {"model": f"{name} (reported)", "task": "cameramotion_cls", "signature": None}
     return row | {"metrics": metrics, "origin": "reported"}

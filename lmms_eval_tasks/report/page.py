@@ -27,8 +27,7 @@ from lmms_eval_tasks.taxonomy import PRIMITIVES, ordered
 
 logger = logging.getLogger("cameramotion")
 
-# With the tables, these keep the page under 25 MB.
-CLIP_BYTES = 14_000_000
+DATA_BYTES = 22_000_000  # With the tables, this keeps the page under 25 MB.
 REPLY_BYTES = 6_000_000
 MOST_CLIPS = 1500  # In the browser of each board: more than the release's test split has.
 
@@ -36,12 +35,12 @@ MOST_CLIPS = 1500  # In the browser of each board: more than the release's test 
 def write_page(boards: list[Board], gold: Gold, path: Path) -> None:
     texts: dict[str, int] = {}  # Replies repeat, so each is stored once.
     browsed = [board for board in boards if board.signature.variant in ("", "guided") and _scored(board)]
-    data = {
+    data: dict[str, Any] = {
         "primitives": PRIMITIVES,
         "boards": [_board_data(board, board in browsed, texts) for board in boards],
-        "clips": _previews(browsed, gold),
         "texts": _shortened(list(texts)),
     }
+    data["clips"] = _previews(browsed, gold, DATA_BYTES - _size(data))
     environment = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
     page = environment.get_template("page.html").render(
         boards=boards, browsed=browsed, tables=tables, primitives=PRIMITIVES, level=LEVEL, data=Markup(_json(data))
@@ -53,6 +52,10 @@ def write_page(boards: list[Board], gold: Gold, path: Path) -> None:
 def _json(value: Any) -> str:
     """With no `<`, so that no reply can end the script element."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _size(value: Any) -> int:
+    return len(_json(value).encode(errors="replace"))
 
 
 def _scored(board: Board) -> list[Run]:
@@ -92,12 +95,12 @@ def _shortened(texts: list[str]) -> list[str]:
     kept = 2000  # At each end.
     while True:
         short = [text if len(text) <= 2 * kept + 5 else f"{text[:kept]} […] {text[-kept:]}" for text in texts]
-        if kept <= 30 or len(_json(short).encode(errors="replace")) <= REPLY_BYTES:
+        if kept == 1 or _size(short) <= REPLY_BYTES:
             return short
         kept //= 2
 
 
-def _previews(boards: list[Board], gold: Gold) -> dict[str, str]:
+def _previews(boards: list[Board], gold: Gold, room: int) -> dict[str, str]:
     """Videos in base64 by data hash and id, the hardest first, for as long as they fit."""
     wanted: dict[str, Clip] = {}
     for board in boards:
@@ -107,10 +110,10 @@ def _previews(boards: list[Board], gold: Gold) -> dict[str, str]:
             logger.warning("The page will play no clips: %s", error)
             continue
         wanted |= {f"{board.signature.hash}/{key}": clips[key] for key in _hardest(board) if key in clips}
-    previews, size = {}, 0
+    previews = {}
     for key, file in zip(wanted, for_each(_preview, list(wanted.values()), "Encoding clips"), strict=True):
         video = base64.b64encode(file.read_bytes()).decode()
-        if (size := size + len(video)) > CLIP_BYTES:
+        if (room := room - len(key) - len(video)) < 0:
             break
         previews[key] = video
     return previews

@@ -51,7 +51,9 @@ def _kind(path: Path, predictions: Predictions, data: ClipSet) -> str:
     if lettered > len(texts) / 2:
         return "vqa"
     named = ((parse_labels(texts[clip.id]), clip.options) for clip in data.clips if clip.id in texts)
-    if not lettered and any(labels and labels not in map(parse_labels, options) for labels, options in named):
+    if lettered < len(texts) / 10 and any(
+        labels and labels not in map(parse_labels, options) for labels, options in named
+    ):
         return "cls"
     raise InputError(f"{path}: these replies could answer either task. Add --task vqa or --task cls")
 

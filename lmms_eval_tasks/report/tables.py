@@ -27,15 +27,15 @@ class Table(NamedTuple):
     notes: list[str]
 
 
-def number(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.3f}"
+def number(value: float | None, digits: int = 3) -> str:
+    return "n/a" if value is None else f"{value:.{digits}f}"
 
 
 def interval(estimate: Mapping[str, Any] | None) -> str:
     if not estimate:
         return ""
     bounds = "" if estimate["low"] is None else f" [{estimate['low']:.3f}, {estimate['high']:.3f}]"
-    return number(estimate["value"]) + bounds
+    return number(estimate["value"], estimate.get("digits", 3)) + bounds
 
 
 def chance_name(board: Board) -> str:
