@@ -1,0 +1,40 @@
+import json
+import os
+import sys
+
+import pytest
+
+from lmms_eval_tasks import cli
+from lmms_eval_tasks.data.demo import render_set
+
+
+@pytest.fixture(autouse=True)
+def settings(tmp_path_factory, monkeypatch):
+    """No test sees the user's settings, cache or network."""
+    for name in [name for name in os.environ if name.startswith(("CAMERAMOTION_", "HF_", "OPENAI_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HF_HOME", str(tmp_path_factory.getbasetemp() / "hf-home"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(scope="session")
+def rendered(tmp_path_factory):
+    """The manifest of 12 rendered clips."""
+    return render_set(tmp_path_factory.mktemp("rendered"), 12, seed=11)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs `cameramotion` and returns its output or, with `fails=True`, its error message."""
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["cameramotion", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        output = capsys.readouterr().out
+        assert bool(stopped.value.code) == fails, stopped.value.code or output
+        if fails:
+            return str(stopped.value.code)
+        return json.loads(output) if "json" in arguments else output
+
+    return run

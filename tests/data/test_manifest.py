@@ -1,0 +1,125 @@
+import av
+import numpy as np
+import pytest
+from PIL import Image
+from support.files import grey_jpeg, levels, write_jsonl, write_manifest
+
+from cameramotion_cls import utils
+from lmms_eval_tasks.data.sources import load_clips
+from lmms_eval_tasks.data.video import read_video
+
+CLEAN = 'id,video,labels\n007,frames,"pan-left, tilt-up"\n1e3,frames,static\n'
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_manifest(tmp_path / "mes vidéos", [["static"]]).parent
+
+
+def frames_of(folder, video, form="frames"):
+    manifest = write_jsonl(folder / "one.jsonl", [{"id": "a", "video": video, "labels": "static"}])
+    return utils.doc_to_visual(utils.TASK.docs(load_clips(str(manifest)), form)[0])
+
+
+def write_mp4(path, count, size):
+    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
+        stream = container.add_stream("libx264", rate=30, width=size[0], height=size[1], pix_fmt="yuv444p")
+        for index in range(count):
+            container.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", size, (10 * index,) * 3))))
+        container.mux(stream.encode(None))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "\ufeff" + CLEAN.replace("\n", "\r\n")),
+        ("a.CSV", "My clips;;\n\n ID ; Video;LABELS\n007; frames ;Pan Left, Tilt Up\n;;\n1e3;frames;STATIC\n\n"),
+        ("a.csv", "labels\tvideo\tid\nstatic\t.\\frames\t1e3\ntilt up and pan left\tframes\t007"),
+        (
+            "a.jsonl",
+            '{"ID": "007", "video": "frames", "labels": ["tilt_up", "pan left"]}\r\n\r\n'
+            '{"id": 1e3, "video": "frames/", "labels": "static", "scene": null}',
+        ),
+    ],
+)
+def test_files_as_people_save_them_read_like_clean_ones(folder, name, text):
+    (folder / "clean.csv").write_text(CLEAN)
+    (folder / name).write_bytes(text.encode())
+    assert load_clips(str(folder / name)).hash == load_clips(str(folder / "clean.csv")).hash
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("b,frames,pan left, tilt up,,", "line 3: more cells"),
+        ("b,frames,zoom in", "line 3: `labels`"),
+        ("b,frames,pan left and pan right", "no opposite pair"),
+        ("b,frames,", "Give 1 to 3"),
+        ("b,gone.mp4,static", "gone.mp4: No such file"),
+        ("b,clips.jsonl,static", "cannot be read as a video"),
+        ("a,frames,static", "duplicate ids: a (lines 2 and 3)"),
+        ('b,frames,"static', "line 3"),
+        ("b,frames,static,static|pan left|tilt up,A", "4 different texts"),
+        ("b,frames,static,static|pan left|tilt up|other,1", "Give a letter"),
+        ("b,frames,static,static|pan left|tilt up|other,b", "option B is ['pan-left']"),
+    ],
+)
+def test_a_bad_row_is_named(folder, command, row, cause):
+    header = "id,video,labels" + ",options,answer" * ("|" in row)
+    (folder / "bad.csv").write_text(f"{header}\na,frames,static\n{row}\n")
+    message = command("prepare", "--data", folder / "bad.csv", fails=True)
+    assert "bad.csv" in message and cause in message
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("RGB", "JPG"), ("L", "jpg"), ("RGBA", "png"), ("I;16", "png")])
+def test_frames_come_in_natural_order_as_rgb_scaled_down(folder, mode, suffix):
+    (folder / "many").mkdir()
+    (folder / "many" / "._1.jpg").write_text("not a picture")
+    for index in range(15):
+        colour = {"L": 10 * index, "I;16": 2570 * index}.get(mode, (10 * index,) * 3)
+        Image.new(mode, (601, 401), colour).save(folder / "many" / f"{index}.{suffix}")
+    frames = frames_of(folder, "many")
+    assert levels(frames) == [0, 2, 4, 6, 8, 10, 12, 14]
+    assert {(type(frame), frame.mode, frame.size) for frame in frames} == {(Image.Image, "RGB", (504, 336))}
+
+
+def test_exif_rotation_is_applied_in_both_input_forms(folder):
+    sideways, exif = np.zeros((20, 40, 3), np.uint8), Image.Exif()
+    sideways[:, :20], exif[274] = 255, 6
+    for index in range(8):
+        Image.fromarray(sideways).save(folder / "frames" / f"{index}.jpg", exif=exif)
+    [video] = frames_of(folder, "frames", "video")
+    for frame in (frames_of(folder, "frames")[0], read_video(folder / video)[0]):
+        assert frame.size == (20, 40) and np.asarray(frame)[:18].min() > 240
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "shown", "expected"),
+    [(22, (405, 721), (336, 598), [0, 3, 6, 9, 12, 15, 18, 21]), (3, (33, 17), (33, 17), [0, 0, 1, 1, 1, 1, 2, 2])],
+)
+def test_odd_portrait_and_short_videos(folder, count, size, shown, expected):
+    write_mp4(folder / "a b.mp4", count, size)
+    frames = frames_of(folder, "a b.mp4")
+    assert levels(frames) == expected and frames[0].size == shown
+    assert levels(read_video(folder / frames_of(folder, "a b.mp4", "video")[0])) == expected
+
+
+def test_media_that_cannot_show_the_motion_is_refused(folder, command):
+    def refusal(video):
+        manifest = write_jsonl(folder / "one.jsonl", [{"id": "a", "video": video, "labels": "static"}])
+        return command("prepare", "--data", manifest, fails=True)
+
+    write_mp4(folder / "still.mp4", 1, (32, 32))
+    assert "fewer than 2 frames" in refusal("still.mp4")
+    write_mp4(folder / "cut.mp4", 24, (32, 32))
+    (folder / "cut.mp4").write_bytes((folder / "cut.mp4").read_bytes()[:-150])
+    assert "cut.mp4 is cut off" in refusal("cut.mp4")
+    for picture, cause in [(grey_jpeg(0, (16, 32)), "differs in shape"), (grey_jpeg(0, (8200, 8)), "limit of 8192")]:
+        (folder / "frames" / "3.jpg").write_bytes(picture)
+        assert "3.jpg" in refusal("frames") and cause in refusal("frames")
+
+
+def test_the_cache_follows_a_changed_video(folder):
+    for count, last in ((8, 7), (15, 14)):
+        write_mp4(folder / "a.mp4", count, (32, 32))
+        assert levels(frames_of(folder, "a.mp4"))[-1] == last

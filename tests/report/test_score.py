@@ -1,0 +1,117 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from support.files import perfect, read_jsonl, right_with_chance, write_jsonl, write_run
+
+from lmms_eval_tasks import PRIMITIVES
+
+FAILURE = "[LMMS_EVAL_REQUEST_FAILED after 5 retries] Connection error."
+
+
+def values(entries, metric="answer_accuracy"):
+    return {entry["model"]: entry["metrics"][metric]["value"] for entry in entries}
+
+
+def test_saved_replies_are_read_anew(data, tmp_path, command):
+    samples = write_run(tmp_path, data, "m", lambda doc: "?")
+    rows = [row | {"filtered_resps": f"It is ({row['answer_accuracy']['gold']})."} for row in read_jsonl(samples)]
+    samples.write_text(write_jsonl(samples, rows).read_text().replace("parser:1", "parser:0"))
+    [entry] = command("score", samples, "--format", "json")
+    assert entry["metrics"]["answer_accuracy"] == {"value": 1, "low": 1, "high": 1} and "parser:0" not in str(entry)
+
+
+def test_every_form_of_predictions_scores_alike_and_ranks_with_harness_runs(data, tmp_path, command):
+    said = {row["id"]: row["labels"] if n % 3 else ["pan-left"] for n, row in enumerate(read_jsonl(data))}
+    vectors = {key: [0.5 if name in labels else 0.49 for name in PRIMITIVES] for key, labels in said.items()}
+    write_run(tmp_path, data, "harness", lambda doc: ", ".join(said[doc["id"]]), "cls")
+    write_jsonl(tmp_path / "reply.jsonl", [{"id": k, "reply": f"I see {' and '.join(v)}."} for k, v in said.items()])
+    write_jsonl(tmp_path / "labels.jsonl", [{"id": k, "labels": v} for k, v in reversed(said.items())])
+    write_jsonl(tmp_path / "vector.jsonl", [{"id": k, "vector": v} for k, v in vectors.items()])
+    lines = [["ID", *(name.title() for name in PRIMITIVES[::-1])], *([k, *v[::-1]] for k, v in vectors.items())]
+    sheet = "\r\n".join(";".join(str(cell).replace(".", ",") for cell in line) for line in lines)
+    (tmp_path / "sheet.csv").write_bytes(f"\ufeffRun 3\r\n\r\n{sheet}".encode())
+    (tmp_path / "clips.jsonl").write_text(data.read_text())  # A manifest has labels too, but is no model.
+    entries = command("compare", tmp_path, "--data", data, "--format", "json")
+    assert set(values(entries, "macro_f1")) == {"harness", "reply", "labels", "vector", "sheet"}
+    assert len({json.dumps([entry["metrics"], entry["signature"], entry["rank"]]) for entry in entries}) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda rows: rows[2:], "2 missing ids: c0, c1"),
+        (lambda rows: [*rows, {"id": 7, "labels": []}], "1 unknown ids: 7"),
+        (lambda rows: [*rows, rows[4]], "duplicate ids: c4 (lines 5 and 91)"),
+        (lambda rows: [{"id": "c0", "labels": "zoom in"}], "line 1: `labels`"),
+        (lambda rows: [{"id": "c0", "vector": [1] * 14}], "15 numbers"),
+        (lambda rows: [{"id": "c0", "vector": [float("nan")] * 15}], "not a number"),
+        (lambda rows: [{"id": "c0", "answer": "A"}], "exactly one of"),
+        (lambda rows: [{"id": "c0", "reply": "A" * 1_000_001}], "past the limit"),
+        (lambda rows: [{"id": row["id"], "reply": "Hm."} for row in rows], "Add --task"),
+    ],
+)
+def test_bad_predictions_get_no_score(data, tmp_path, command, change, message):
+    file = write_jsonl(tmp_path / "p.jsonl", change([{"id": r["id"], "labels": r["labels"]} for r in read_jsonl(data)]))
+    assert message in command("score", file, "--data", data, fails=True)
+
+
+def test_a_limited_run_is_scored_only_when_asked_and_is_marked(data, tmp_path, command):
+    write_run(tmp_path, data, "m", perfect, only=slice(88))
+    assert "88 of 90 items. Missing: c88, c89" in command("score", tmp_path, "--data", data, fails=True)
+    assert "Missing: doc_id 88, doc_id 89" in command("score", tmp_path, fails=True)
+    assert "partial: 88 of 90" in command("score", tmp_path, "--partial")
+
+
+def test_shards_and_retries_merge_by_id(data, tmp_path, command):
+    write_run(tmp_path / "a", data, "m", perfect, only=slice(50), model_args="model_version=m,base_url=http://a")
+    write_run(tmp_path / "b", data, "m", lambda doc: FAILURE if doc["id"] == "c70" else "?", only=slice(50, None))
+    assert values(command("score", tmp_path, "--format", "json")) == {"m": None}
+    write_run(tmp_path / "c", data, "m", perfect, only=slice(70, 71))
+    assert values(command("score", tmp_path, "--format", "json")) == {"m": 51 / 90}
+    write_run(tmp_path / "d", data, "m", perfect, only=slice(60, 61))
+    assert "reply differently to c60" in command("score", tmp_path, fails=True)
+
+
+def test_a_shard_of_blanks_is_an_outage(data, tmp_path, command):
+    write_run(tmp_path / "a", data, "m", perfect, only=slice(50))
+    write_run(tmp_path / "b", data, "m", lambda doc: "", only=slice(50, None))
+    assert values(command("score", tmp_path, "--format", "json")) == {"m": None}
+
+
+def test_repeated_runs_and_other_arguments_stay_apart(data, tmp_path, command):
+    write_run(tmp_path, data, "m", perfect, stamp="1")
+    write_run(tmp_path, data, "m", right_with_chance(0), stamp="2")
+    assert values(command("score", tmp_path, "--format", "json")) == {"m [1]": 1, "m [2]": 0}
+    write_run(tmp_path / "x", data, "m", perfect, only=slice(50), stamp="3")
+    write_run(tmp_path / "x", data, "m", perfect, only=slice(50, None), stamp="4", gen_kwargs={"temperature": 1})
+    assert "of 90 items" in command("score", tmp_path / "x", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[:-40], "line 90: not JSON"),
+        (lambda text: text + text.partition("\n")[0], "line 91: duplicate id c0"),
+        (lambda text: text + '{"doc_id": 3, "filtered_resps": "A"}', "line 91: not a sample"),
+        (lambda text: "", "line 1"),
+    ],
+)
+def test_a_cut_off_or_foreign_file_is_named_with_its_line(data, tmp_path, command, change, message):
+    samples = write_run(tmp_path, data, "m", perfect)
+    samples.write_text(change(samples.read_text()))
+    assert f"{samples}, {message}" in command("score", tmp_path, fails=True)
+
+
+def test_the_commands_import_neither_torch_nor_the_harness(data, tmp_path):
+    write_run(tmp_path, data, "m", perfect)
+    submit = ["submit", tmp_path, "--out", tmp_path / "s"]
+    for arguments in (["compare", tmp_path, "--html", tmp_path / "p.html"], submit):
+        start = [sys.executable, "-X", "importtime", "-c", "from lmms_eval_tasks.cli import main; main()"]
+        imports = subprocess.run(
+            [*start, *arguments, "--data", data], capture_output=True, text=True, check=True
+        ).stderr
+        assert not {"torch", "lmms_eval", "datasets"} & {
+            line.split()[-1] for line in imports.splitlines() if line.strip()
+        }

@@ -1,0 +1,1 @@
+"""What the tests share: data files, loopback servers, and ways to run the harness."""

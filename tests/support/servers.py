@@ -1,0 +1,82 @@
+"""Loopback stand-ins for a model's API and for the Hugging Face Hub."""
+
+import base64
+import hashlib
+import io
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from PIL import Image
+
+
+@contextmanager
+def serving(respond):
+    """`respond(method, path, body)` returns a status, headers and a body. Yields the server's address."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, headers, body = respond(self.command, self.path, sent)
+            self.send_response(status)
+            for name, value in {"Content-Length": len(body), **headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(b"" if self.command == "HEAD" else body)
+
+        do_GET = do_HEAD = do_POST = answer
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def as_json(value, status=200):
+    return status, {"Content-Type": "application/json"}, json.dumps(value).encode()
+
+
+class ChatApi:
+    """An OpenAI-compatible model that replies `model(prompt, frames)`. None stands for an outage."""
+
+    def __init__(self, model):
+        self.model, self.requests = model, []
+
+    def __call__(self, method, path, body):
+        request = json.loads(body)
+        *images, text = request["messages"][-1]["content"]
+        urls = (image["image_url"]["url"] for image in images)
+        frames = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
+        self.requests.append({**request, "messages": None, "prompt": text["text"], "frames": len(frames)})
+        reply = self.model(text["text"], frames)
+        if reply is None:
+            return as_json({"error": {"message": "the model is down"}}, 400)
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
+        return as_json({"choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": 1}})
+
+
+class Hub:
+    """Serves a folder as any dataset repository."""
+
+    COMMIT = "c" * 40
+
+    def __init__(self, folder):
+        self.files, self.fetched = {file.name: file.read_bytes() for file in folder.iterdir()}, []
+
+    def __call__(self, method, path, body):
+        oids = {name: hashlib.sha1(content).hexdigest() for name, content in self.files.items()}
+        name = path.rpartition("/")[2]
+        if "/tree/" in path:
+            return as_json([{"type": "file", "path": n, "size": len(self.files[n]), "oid": oids[n]} for n in oids])
+        if path.startswith("/api/datasets/"):
+            return as_json({"id": "a/b", "sha": self.COMMIT, "siblings": [{"rfilename": n} for n in oids]})
+        if name not in self.files:
+            return as_json({}, 404)
+        self.fetched += [name] * (method == "GET")
+        return 200, {"X-Repo-Commit": self.COMMIT, "ETag": f'"{oids[name]}"'}, self.files[name]
