@@ -1,0 +1,67 @@
+"""What the benchmarks work on: rendered clips packed as the release is, and the logs of 20 made-up models."""
+
+import hashlib
+import json
+import random
+import tarfile
+from pathlib import Path
+
+from cameramotion_cls import utils as cls
+from cameramotion_vqa import utils as vqa
+from lmms_eval_tasks.data.questions import option_text, question_text
+from lmms_eval_tasks.data.sources import load_clips
+from lmms_eval_tasks.task import Doc
+from lmms_eval_tasks.taxonomy import LETTERS, valid_sets
+
+MODELS = 20
+SHARD_CLIPS = 1000
+LABEL_SETS = valid_sets(1) * 10 + valid_sets(2)
+STYLES = (  # Each model keeps to one. The last two never repeat a reply, so no cache of parsed replies helps them.
+    "{answer}",
+    "{answer}.",
+    "The answer is {answer}.",
+    "<think>The wall shifts by {pixels} pixels, so I compare near and far things.</think>\n<answer>{answer}</answer>",
+    "The background moves about {pixels} pixels over the clip while the person stays central.\n\nAnswer: {answer}",
+)
+
+
+def write_release(manifest: Path, folder: Path, count: int) -> Path:
+    """The manifest's first clips, as a test split."""
+    folder.mkdir()
+    rows = [json.loads(line) for line in manifest.read_text().splitlines()[:count]]
+    with (folder / "cam-motion.jsonl").open("w") as questions:
+        for start in range(0, count, SHARD_CLIPS):
+            with tarfile.open(folder / f"test-{start // SHARD_CLIPS:06d}.tar", "w", format=tarfile.USTAR_FORMAT) as tar:
+                for row in rows[start : start + SHARD_CLIPS]:
+                    clip_id = hashlib.sha256(row["id"].encode()).hexdigest()[:32]
+                    for frame in sorted((manifest.parent / row["video"]).iterdir()):
+                        tar.add(frame, f"{clip_id}.{frame.name}")
+                    asked = {"from": "human", "value": f"<video>\n{question_text(row['options'])}"}
+                    turns = [asked, {"from": "gpt", "value": row["answer"]}]
+                    print(json.dumps({"id": clip_id, "conversations": turns}), file=questions)
+    return folder
+
+
+def reply(doc: Doc, model: int, rng: random.Random) -> str:
+    guess = rng.choice(LETTERS) if doc["options"] else option_text(rng.choice(LABEL_SETS))
+    answer = doc["gold"] if rng.random() < model / (MODELS + 5) else guess
+    return STYLES[model % len(STYLES)].format(answer=answer, pixels=rng.randrange(10**6))
+
+
+def write_runs(data: Path, folder: Path) -> Path:
+    """Both tasks for each model, in the harness's layout."""
+    clips, rng = load_clips(str(data)), random.Random(0)
+    for utils in (vqa, cls):
+        docs = utils.TASK.docs(clips, "frames")
+        for model in range(MODELS):
+            run = folder / f"model-{model}"
+            run.mkdir(parents=True, exist_ok=True)
+            (run / "0_results.json").write_text(
+                json.dumps({"config": {"model": "vllm", "model_args": f"model={run.name}"}})
+            )
+            with (run / f"0_samples_{utils.TASK.name}.jsonl").open("w") as samples:
+                for position, doc in enumerate(docs):
+                    text = reply(doc, model, rng)
+                    sample = {"doc_id": position, "filtered_resps": text, "input": utils.doc_to_text(doc)}
+                    print(json.dumps(sample | utils.process_results(doc, [text])), file=samples)
+    return folder
