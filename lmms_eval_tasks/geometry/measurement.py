@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -26,10 +27,8 @@ class Measurement:
 def measure(frames: Sequence[np.ndarray]) -> Measurement:
     """How the camera moved from the first to the last of these uint8 RGB or grey frames."""
     try:
-        stretches = track(frames)
+        poses = [camera_pose(tracks) for tracks in track(frames)]
     except LostError as lost:
         return Measurement(None, lost.problem)
-    pose = np.eye(4)
-    for tracks in stretches:
-        pose = pose @ camera_pose(tracks)
-    return Measurement(Motion.between(np.eye(4), pose, depth=1))
+    # Each stretch's travel is in units of its own median depth, which is taken to change little within a clip.
+    return Measurement(Motion.between(np.eye(4), reduce(np.matmul, poses), depth=1))

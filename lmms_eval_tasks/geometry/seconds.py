@@ -38,19 +38,18 @@ class _Sample(NamedTuple):
 
 def label_video(path: str | os.PathLike[str]) -> Iterator[Second]:
     """The motion of each second of the video. The last may be shorter than a second."""
-    with open_video(Path(path)) as stream:
-        start = 0
-        before: list[_Sample] = []
-        held: list[_Sample] = []
-        for sample in _samples(stream):
-            while sample.time >= start + 1:
-                # Below two frames a second, motion shows only between a frame and the next second's.
-                yield _second(start, start + 1, held if len(held) > 1 else [*(held or before), sample])
-                start, before, held = start + 1, held[-1:] or before, []
-            held.append(sample)
-        if len(before + held) < 2:
-            raise InputError(f"{path} has fewer than two frames, so it shows no motion")
-        yield _second(start, min(start + 1, float(held[-1].until)), held if len(held) > 1 else before + held)
+    start = 0
+    before: list[_Sample] = []
+    held: list[_Sample] = []
+    for sample in _samples(Path(path)):
+        while sample.time >= start + 1:
+            # Below two frames a second, motion shows only between a frame and the next second's.
+            yield _second(start, start + 1, held if len(held) > 1 else [*(held or before), sample])
+            start, before, held = start + 1, held[-1:] or before, []
+        held.append(sample)
+    if len(before + held) < 2:
+        raise InputError(f"{path} has fewer than 2 frames, so it shows no motion")
+    yield _second(start, min(start + 1, float(held[-1].until)), held if len(held) > 1 else before + held)
 
 
 def _second(start: float, end: float, samples: list[_Sample]) -> Second:
@@ -62,19 +61,18 @@ def _second(start: float, end: float, samples: list[_Sample]) -> Second:
     return Second(float(start), float(end), Motion(*(pace * size for size in measured.motion)).labels(), None)
 
 
-def _samples(stream: av.VideoStream) -> Iterator[_Sample]:
+def _samples(path: Path) -> Iterator[_Sample]:
     """Up to eight frames of each second, its first and last among them. Only these are converted."""
-    for _, frames in groupby(_timed_frames(stream), key=lambda timed: math.floor(timed[0])):
-        taken = -1
-        waiting = None
-        for time, until, frame in frames:
-            eighth = math.floor(time % 1 * FRAMES)
-            waiting = time, until, frame
-            if taken < 0 or taken < eighth < FRAMES - 1:
-                yield _Sample(time, until, upright(frame, stream, "gray"))
-                taken, waiting = eighth, None
-        if waiting:
-            yield _Sample(*waiting[:2], upright(waiting[2], stream, "gray"))
+    with open_video(path) as stream:
+        for _, frames in groupby(_timed_frames(stream), key=lambda timed: math.floor(timed[0])):
+            taken, waiting = -1, None
+            for time, until, frame in frames:
+                eighth, waiting = math.floor(time % 1 * FRAMES), (time, until, frame)
+                if taken < 0 or taken < eighth < FRAMES - 1:
+                    yield _Sample(time, until, upright(frame, stream, "gray"))
+                    taken, waiting = eighth, None
+            if waiting:
+                yield _Sample(*waiting[:2], upright(waiting[2], stream, "gray"))
 
 
 def _timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, av.VideoFrame]]:
@@ -83,11 +81,22 @@ def _timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, 
     usual = 1 / Fraction(stream.guessed_rate or 25)
     origin = None
     time, until = Fraction(-1), Fraction(0)
-    for frame in stream.container.decode(stream):
-        stamp = None if frame.pts is None else frame.pts * tick
+    for frame in _decoded(stream):
+        ticks = frame.dts if stream.container.format.name == "avi" else frame.pts  # AVI stores no display times.
+        stamp = None if ticks is None else ticks * tick
         # Raw streams have no timestamps, and those of joined recordings start again: carry on from the last frame.
         if stamp is not None and (origin is None or stamp - origin < time):
             origin = stamp - until
         time = until if stamp is None or origin is None else stamp - origin
         until = time + (frame.duration * tick if frame.duration else usual)
         yield time, until, frame
+
+
+def _decoded(stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    """Every frame. A file that ends early must not pass for a short video; `open_video` names it in the error."""
+    count = 0
+    for packet in stream.container.demux(stream):
+        count += packet.size > 0
+        yield from stream.decode(packet)
+    if count < stream.frames and stream.container.format.name != "avi":  # AVI counts dropped frames too.
+        raise ValueError(f"it is cut off after {count} of its {stream.frames} frames")

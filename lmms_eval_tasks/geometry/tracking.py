@@ -1,4 +1,4 @@
-"""Frames to point tracks, by pyramidal Lucas-Kanade (Bouguet, 2001)."""
+"""Frames to tracks, over stretches as long as the picture allows: a long baseline is what shows gentle motion."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -6,128 +6,100 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from lmms_eval_tasks.geometry.alignment import Tracks, align
+from lmms_eval_tasks.geometry.matching import FEWEST, detail, match
+
 Problem = Literal["cut", "no-texture"]
 
-CELLS = 240
-FEWEST = 8
-WINDOW = 11
-LEVELS = 3
-SURVIVORS = 0.45
-FAINTEST = 2e-5
-ALIKE = 0.75
-PATCH = (np.mgrid[-6:7:2, -6:7:2].reshape(2, -1).T).astype(np.float32)
+POINTS, LATER_POINTS = 360, 240  # Only fast motion needs later stretches, and it is the easier to measure.
+FAINTEST_CORNER = 1e-6
+FEWEST_SURVIVORS = 0.35  # A stretch ends before it has only this share of its points left,
+FURTHEST = 0.25  # or has moved by this share of the picture.
+ALIGNED_FRAMES = 4  # Of each stretch. Those between its ends serve to tell the subject from the scene.
+BLACK = 24
+SMALLEST_SIDE, WORKING_SIDE = 16, 128
 
 
 class LostError(Exception):
-    """The picture could not be followed from one frame to the next."""
+    """The picture could not be followed through the clip."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
 
-class Tracks:
-    def __init__(self, paths: np.ndarray, shape: tuple[int, ...]) -> None:
-        height, width = shape
-        self.paths = (paths[..., 0] - (width - 1) / 2) + 1j * (paths[..., 1] - (height - 1) / 2)
-        self.width, self.height = width, height
+def track(frames: Sequence[np.ndarray]) -> Iterator[Tracks]:
+    """The tracks of each stretch. Every stretch starts on the frame where the one before ends."""
+    greys = _prepare(frames)
+    details = [detail(grey) for grey in greys]
+    first, overall = 0, np.eye(2, 3)
+    while first < len(greys) - 1:
+        points = _corners(greys[first], LATER_POINTS if first else POINTS)
+        paths, warps, overall = _follow(details[first:], points, overall)
+        if len(paths) == 1:
+            raise LostError(_diagnose(greys, details, first))
+        used = np.unique(np.linspace(0, len(paths) - 1, ALIGNED_FRAMES).round().astype(int))
+        tracks = align([greys[first + index] for index in used], 2 * paths[used], warps[used])
+        if (tracks.noise.variance < 2).sum() < FEWEST:  # A bare horizon, say, would look still during a pan.
+            raise LostError("no-texture")
+        yield tracks
+        first += len(paths) - 1
 
 
-def track(frames: Sequence[np.ndarray]) -> list[Tracks]:
-    greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame for frame in frames]
-    if min(greys[0].shape) < 24:
+def _prepare(frames: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Grey frames of one workable size, without black bars, whose edges would vote for a static camera."""
+    if len(frames) < 2 or min(frames[0].shape[:2]) < SMALLEST_SIDE:
         raise LostError("no-texture")
-    stretches = []
-    paths = _corners(greys[0])[None]
-    planted = paths.shape[1]
-    guess = np.eye(2, 3)
-    for before, after in zip(greys, greys[1:], strict=False):
-        step = _step(before, after, paths[-1], guess)
-        if len(paths) > 1 and (step is None or step[1].sum() < SURVIVORS * planted):
-            stretches.append(Tracks(paths, before.shape))
-            paths = _corners(before)[None]
-            planted = paths.shape[1]
-            step = _step(before, after, paths[-1], guess)
-        if step is None:
-            raise LostError("no-texture" if planted < 2 * FEWEST else "cut")
-        moved, found, guess = step
-        paths = np.concatenate([paths, moved[None]]).compress(found, axis=1)
-    return [*stretches, Tracks(paths, greys[0].shape)]
+    height, width = frames[0].shape[:2]
+    greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame for frame in frames]
+    greys = [cv2.resize(grey, (width, height)) for grey in greys]
+    top, left = (_bar(np.maximum(greys[0], greys[-1]).max(axis) > BLACK) for axis in (1, 0))
+    greys = [grey[top : height - top, left : width - left] for grey in greys]
+    zoom = WORKING_SIDE / min(greys[0].shape)
+    return [cv2.resize(grey, None, fx=zoom, fy=zoom) for grey in greys] if zoom > 1 else greys
 
 
-def _corners(grey: np.ndarray) -> np.ndarray:
-    """The best corner (Shi and Tomasi, 1994) of each cell of a grid, so that plain parts get their say too."""
-    strength = cv2.cornerMinEigenVal(cv2.pyrDown(grey), 3)[3:-3, 3:-3]
-    cell = max(3, round((strength.size / CELLS) ** 0.5))
-    rows, columns = strength.shape[0] // cell, strength.shape[1] // cell
-    top, left = strength.shape[0] % cell // 2, strength.shape[1] % cell // 2
-    cells = strength[top : top + rows * cell, left : left + columns * cell].reshape(rows, cell, columns, cell)
-    cells = cells.swapaxes(1, 2).reshape(rows, columns, -1)
-    row, column = np.nonzero(cells.max(axis=2) > FAINTEST)
+def _bar(lit: np.ndarray) -> int:
+    """How many dark lines can go from both ends alike, which keeps the lens's centre in the middle."""
+    return min(int(lit.argmax()), int(lit[::-1].argmax()), len(lit) * 3 // 8)
+
+
+def _corners(grey: np.ndarray, count: int = POINTS) -> np.ndarray:
+    """The best corner in each cell of a grid, at half size, so that plain parts of the picture get their say too."""
+    strength = cv2.cornerMinEigenVal(cv2.pyrDown(grey), 3)
+    inner = np.subtract(strength.shape, 8)
+    cell = round((inner.prod() / count) ** 0.5)
+    (rows, columns), (top, left) = inner // cell, 4 + inner % cell // 2
+    grid = strength[top : top + rows * cell, left : left + columns * cell].reshape(rows, cell, columns, cell)
+    cells = grid.swapaxes(1, 2).reshape(rows, columns, -1)
+    row, column = np.nonzero(cells.max(axis=2) > FAINTEST_CORNER)
     y, x = np.divmod(cells.argmax(axis=2)[row, column], cell)
-    return 2 * np.column_stack([column * cell + x + left + 3, row * cell + y + top + 3]).astype(np.float32)
+    return np.column_stack([left + column * cell + x, top + row * cell + y]).astype(np.float32)
 
 
-def _step(before, after, points, guess):
-    if len(points) < FEWEST:
-        return None
-    best = None
-    for start in _guesses(before, after, guess):
-        step = _follow(before, after, points, start)
-        if step and (best is None or step[0] > best[0]):
-            best = step
-        if best and best[0] > 0.4:
+def _follow(details: list[np.ndarray], points: np.ndarray, overall: np.ndarray) -> tuple[np.ndarray, ...]:
+    """One stretch: the paths that last through it, each frame's warp from the first, and the last overall movement."""
+    paths, warps, own = points[None], [np.eye(2)], np.zeros_like(points)
+    limits = FURTHEST * np.array(details[0].shape[::-1])
+    for after in details[1:]:
+        step = match(details[len(paths) - 1], after, paths[-1], overall, own)
+        if step is None:
             break
-    return best[1:] if best and best[0] > 0.12 else None
+        overall = step.overall
+        far = (abs(step.points - paths[0]) > limits).any(axis=1)
+        if len(paths) == 1:
+            planted = step.found.sum()
+        elif step.found.sum() < FEWEST_SURVIVORS * planted or far.mean() > 0.5:
+            break
+        paths = np.vstack([paths, step.points[None]]).compress(step.found, axis=1)
+        warps.append(overall[:, :2] @ warps[-1])
+        own = step.own[step.found]
+    return paths, np.array(warps, np.float32), overall
 
 
-def _guesses(before, after, last) -> Iterator[np.ndarray]:
-    yield last
-    small = [
-        np.float32(cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)) for grey in (before, after)
-    ]
-    (x, y), _ = cv2.phaseCorrelate(*small, cv2.createHanningWindow(small[0].shape[::-1], cv2.CV_32F))
-    yield np.array([[1, 0, 4 * x], [0, 1, 4 * y]])
-    h, w = before.shape
-    for angle in (-12, 12):
-        yield cv2.getRotationMatrix2D((w / 2, h / 2), angle, 1)
-
-
-def _follow(before, after, points, guess):
-    h, w = before.shape
-    warp = abs(guess[:, :2] - np.eye(2)).max() > 0.04
-    expected = cv2.transform(points[None], guess)[0]
-    kw = dict(
-        winSize=(WINDOW, WINDOW),
-        maxLevel=LEVELS,
-        criteria=(3, 10, 0.02),
-        minEigThreshold=1e-6,
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS,
-    )
-    if warp:
-        after = cv2.warpAffine(
-            after, guess, (w, h), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
-        )
-    moved, status, _ = cv2.calcOpticalFlowPyrLK(before, after, points, (points if warp else expected).copy(), **kw)
-    alike = _likeness(before, points, after, moved)
-    if warp:
-        moved = cv2.transform(moved[None], guess)[0]
-    inside = lambda p: ((p > 4) & (p < (w - 5, h - 5))).all(axis=1)
-    found = (status[:, 0] > 0) & (alike > ALIKE) & inside(moved)
-    if found.sum() < FEWEST:
-        return None
-    overall, agree = cv2.estimateAffinePartial2D(
-        points[found], moved[found], ransacReprojThreshold=5, maxIters=100, refineIters=1
-    )
-    if overall is None or agree.sum() < FEWEST:
-        return None
-    return agree.sum() / max(1, inside(cv2.transform(points[None], overall)[0]).sum()), moved, found, overall
-
-
-def _likeness(before, points, after, moved):
-    a, b = (
-        cv2.remap(g, p[:, None] + PATCH, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
-        for g, p in ((before, points), (after, moved))
-    )
-    a -= a.mean(axis=1, keepdims=True)
-    b -= b.mean(axis=1, keepdims=True)
-    return (a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1) + 1)
+def _diagnose(greys: list[np.ndarray], details: list[np.ndarray], last: int) -> Problem:
+    """Why the frame after `last` does not match it. Noise has corners too, but then no other frames match either."""
+    if min(len(_corners(grey)) for grey in greys[last : last + 2]) < 2 * FEWEST:
+        return "no-texture"
+    if last == 0 and len(greys) > 2 and not match(details[-2], details[-1], _corners(greys[-2]), np.eye(2, 3)):
+        return "no-texture"
+    return "cut"
