@@ -19,6 +19,7 @@ from lmms_eval_tasks.geometry.tracking import Problem
 from lmms_eval_tasks.taxonomy import Labels, Motion
 
 CLIP_SPAN = (FRAMES - 1) / FRAMES  # Seconds from a clip's first frame to its last.
+RESTART = Fraction(1, 2)  # Timestamps that go back by more seconds than this begin a recording joined to the last.
 
 
 class Second(NamedTuple):
@@ -77,19 +78,27 @@ def _samples(path: Path) -> Iterator[_Sample]:
 
 def _timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, av.VideoFrame]]:
     """Each frame, with the times at which it appears and goes, counted from the first."""
-    tick = stream.time_base or Fraction(1)
-    usual = 1 / Fraction(stream.guessed_rate or 25)
-    origin = None
-    time, until = Fraction(-1), Fraction(0)
-    for frame in _decoded(stream):
-        ticks = frame.dts if stream.container.format.name == "avi" else frame.pts  # AVI stores no display times.
-        stamp = None if ticks is None else ticks * tick
-        # Raw streams have no timestamps, and those of joined recordings start again: carry on from the last frame.
-        if stamp is not None and (origin is None or stamp - origin < time):
-            origin = stamp - until
-        time = until if stamp is None or origin is None else stamp - origin
+    tick, usual = stream.time_base or Fraction(1), 1 / Fraction(stream.guessed_rate or 25)
+    time = until = shift = Fraction(0)
+    for frame, ticks in _stamped(_decoded(stream)):
+        stamp = until if ticks is None else shift + ticks * tick  # Raw streams have no timestamps.
+        if stamp < time - RESTART:
+            shift, stamp = shift + until - stamp, until
+        time = max(time, stamp)
         until = time + (frame.duration * tick if frame.duration else usual)
         yield time, until, frame
+
+
+def _stamped(frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, int | None]]:
+    """Each frame with its display time or, in files that turn out to list those out of order, its decoding time."""
+    first, latest, shuffled = None, (0, 0), False
+    for frame in frames:
+        if frame.pts is not None and frame.dts is not None:
+            shuffled |= first is not None and frame.pts < latest[0] and frame.dts > latest[1]
+            latest = frame.pts, frame.dts
+        first = first or (frame.pts or 0, frame.dts or 0)
+        ticks = (frame.pts, frame.dts)[shuffled]
+        yield frame, None if ticks is None else ticks - first[shuffled]
 
 
 def _decoded(stream: av.VideoStream) -> Iterator[av.VideoFrame]:
