@@ -41,6 +41,7 @@ class Tracks(NamedTuple):
     noise: Noise
     width: int
     height: int
+    swift: bool = False  # So fast that precision is neither to be had nor needed.
 
     @property
     def flow(self) -> np.ndarray:
@@ -74,10 +75,19 @@ def align(greys: Sequence[np.ndarray], rough: np.ndarray, warps: np.ndarray) -> 
         path += change[:, ::3] @ warp.T
 
     misfit = np.maximum(dot(errors, errors) - dot(slope, step), 0)
-    height, width = first.shape
-    from_centre = (paths - ((width - 1) / 2, (height - 1) / 2)) @ (1, 1j)
-    tracks = Tracks(from_centre, _noise(inverse[:, ::3, ::3].astype(float), misfit), width, height)
+    tracks = _tracks(paths, _noise(inverse[:, ::3, ::3].astype(float), misfit), first)
     return tracks.only(np.flatnonzero((misfit < MOST_MISFIT**2 * energy) & (abs(change[:, ::3]).max(axis=1) < 6)))
+
+
+def unaligned(grey: np.ndarray, rough: np.ndarray) -> Tracks:
+    """Swift tracks as they are, to within about a pixel."""
+    count = rough.shape[1]
+    return _tracks(rough, Noise(np.ones(count), np.zeros(count, complex)), grey)._replace(swift=True)
+
+
+def _tracks(paths: np.ndarray, noise: Noise, picture: np.ndarray) -> Tracks:
+    height, width = picture.shape
+    return Tracks((paths - ((width - 1) / 2, (height - 1) / 2)) @ (1, 1j), noise, width, height)
 
 
 def _jacobian(picture: np.ndarray, places: np.ndarray, unit_patches: np.ndarray) -> np.ndarray:
@@ -86,7 +96,8 @@ def _jacobian(picture: np.ndarray, places: np.ndarray, unit_patches: np.ndarray)
     slopes = [(sample(picture, places + step) - sample(picture, places - step)) / 2 for step in steps]
     jacobian = (np.stack(slopes, axis=1)[:, :, None] * PATCH).reshape(len(places), 6, -1)
     lighting = np.stack([np.full_like(unit_patches, PATCH.shape[1] ** -0.5), unit_patches], axis=1)
-    return jacobian - jacobian @ lighting.swapaxes(1, 2) @ lighting
+    jacobian -= jacobian @ lighting.swapaxes(1, 2) @ lighting
+    return jacobian
 
 
 def _noise(unit_covariance: np.ndarray, misfit: np.ndarray) -> Noise:

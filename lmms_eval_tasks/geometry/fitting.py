@@ -108,7 +108,7 @@ class Fit:
         zoom = (axis[:, 0] + 1j * axis[:, 1] - point * axis[:, 2]) / self._forward
         zoom += point * (1 + near * self.cameras.heading[:, 2:])
         columns = [-1j - point * point.imag, 1 + point * point.real, 1j * point, zoom, near, 1j * near, -near * point]
-        return (np.stack(columns, axis=1) * self._to_line[:, None]).view(float)
+        return np.array([column * self._to_line for column in columns]).view(float).swapaxes(0, 1)
 
 
 def _cayley(turns: np.ndarray) -> np.ndarray:

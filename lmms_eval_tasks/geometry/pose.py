@@ -8,7 +8,7 @@ from lmms_eval_tasks.geometry.depth import median_nearness
 from lmms_eval_tasks.geometry.fitting import IDENTITY, Cameras, Fit
 
 STILL = 0.2  # Pixels that a track may creep, beyond its own error.
-SWIFT_TURN, SWIFT_PARALLAX = 0.2, 0.05  # Radians, and a share of them that leaves no room for travel worth a name.
+WIDE_TURN, SLIGHT_PARALLAX = 0.2, 0.05  # Radians, and a share of them that leaves no room for travel worth a name.
 
 # Costs are negative log-probabilities, tuned on rendered and real clips.
 EVIDENCE = 20  # Neighbouring tracks err alike, so all of them count as only this many.
@@ -19,8 +19,7 @@ FLOOR_BONUS = 20  # What is lower in the picture tends to be nearer.
 HOLD_BONUS = 4  # A subject who stays in the middle is probably being circled.
 
 AXES = np.vstack([IDENTITY, -IDENTITY])
-LATTICE = np.mgrid[-1:2, -1:2, -1.5:2:1.5].reshape(3, -1).T
-HEADINGS = np.array([way / np.linalg.norm(way) for way in LATTICE if way.any()])
+HEADINGS = np.vstack([AXES, np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 3**0.5])  # A cube's faces and corners.
 
 
 def camera_pose(tracks: Tracks) -> np.ndarray:
@@ -39,32 +38,38 @@ def camera_pose(tracks: Tracks) -> np.ndarray:
 def _fit_turn(scene: Scene) -> Fit:
     reach = quantile(abs(scene.tracks.noise.whiten(scene.tracks.flow)), scene.weights, 0.5)
     start = Fit(Cameras.starting(IDENTITY, np.zeros((1, 3))), *_thinned(scene, 200))
-    return start.improved(np.geomspace(max(reach, 4), 1, 7))
+    return start.improved(np.geomspace(max(reach, 4), 1, 5))
 
 
 def _leaves_parallax(turn: Fit) -> bool:
     angle = np.linalg.norm(turn.turns)
-    # A truck along a wall also looks like a swift turn, but only through a very long lens.
-    swift = angle > SWIFT_TURN and turn.cameras.zoom[0] < 0.5
-    if swift and quantile(abs(turn.parallax[0]), turn.weights, 0.8) < SWIFT_PARALLAX * angle:
+    # A truck along a wall also looks like a wide turn, but only through a very long lens.
+    wide = angle > WIDE_TURN and turn.cameras.zoom[0] < 0.5
+    if wide and quantile(abs(turn.parallax[0]), turn.weights, 0.8) < SLIGHT_PARALLAX * angle:
         return False
     return bool(turn.cost()[0] > TRAVEL_COST)
 
 
 def _fit_travel(scene: Scene, turn: Fit) -> Fit | None:
-    """The best travelling camera, if it beats the turn. Gentle motion has false minima, so every heading is tried."""
-    starts = Cameras.starting(turn.cameras.rotation[0], HEADINGS).plus(Cameras.starting(IDENTITY, AXES, locked=True))
-    reach = quantile(turn.errors[0], turn.weights, 0.7) ** 0.5
-    rough = Fit(starts, *_thinned(scene, 80)).improved(np.geomspace(max(reach, 4), 1.5, 8))
-
-    ranked = _cost(scene, rough).argsort()
-    free, railed = ranked[~starts.locked[ranked]], ranked[starts.locked[ranked]]
-    finalists = rough.cameras.only([*free[:2], railed[0], railed[0]])._replace(locked=np.arange(4) == 3)
-    fine = Fit(finalists, turn.tracks, turn.weights).improved([1] * 5)
-    costs = _cost(scene, fine)
+    """The best travelling camera, if it beats the turn."""
+    rotation, reach = turn.cameras.rotation[0], max(quantile(turn.errors[0], turn.weights, 0.7) ** 0.5, 4)
+    if scene.tracks.swift:
+        fit = Fit(Cameras.starting(rotation, AXES), *_thinned(scene, 80)).improved(np.geomspace(reach, 1, 5))
+    else:
+        fit = Fit(_search(scene, rotation, reach), turn.tracks, turn.weights).improved([1] * 4)
+    costs = _cost(scene, fit)
     if costs.min() + TRAVEL_COST > turn.cost()[0]:
         return None
-    return Fit(fine.cameras.only([costs.argmin()]), scene.tracks, scene.weights)
+    return Fit(fit.cameras.only([costs.argmin()]), scene.tracks, scene.weights)
+
+
+def _search(scene: Scene, rotation: np.ndarray, reach: float) -> Cameras:
+    """Gentle motion has false minima, so set out in every direction, with and without turning, and keep the best."""
+    starts = Cameras.starting(rotation, HEADINGS).plus(Cameras.starting(IDENTITY, AXES, locked=True))
+    fit = Fit(starts, *_thinned(scene, 80)).improved(np.geomspace(reach, 1.5, 8))
+    ranked = _cost(scene, fit).argsort()
+    free, railed = ranked[~starts.locked[ranked]], ranked[starts.locked[ranked]]
+    return fit.cameras.only([*free[:2], railed[0], railed[0]])._replace(locked=np.array([False, False, False, True]))
 
 
 def _cost(scene: Scene, fit: Fit) -> np.ndarray:

@@ -6,16 +6,17 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from lmms_eval_tasks.geometry.alignment import Tracks, align
+from lmms_eval_tasks.geometry.alignment import Tracks, align, unaligned
 from lmms_eval_tasks.geometry.matching import FEWEST, detail, match
 
 Problem = Literal["cut", "no-texture"]
 
-POINTS, LATER_POINTS = 360, 240  # Only fast motion needs later stretches, and it is the easier to measure.
+POINTS, LATER_POINTS = 360, 180  # Only fast motion needs later stretches, and it is the easier to measure.
 FAINTEST_CORNER = 1e-6
 FEWEST_SURVIVORS = 0.35  # A stretch ends before it has only this share of its points left,
-FURTHEST = 0.25  # or has moved by this share of the picture.
+FURTHEST = 0.2  # or once it has moved by this share of the picture.
 ALIGNED_FRAMES = 4  # Of each stretch. Those between its ends serve to tell the subject from the scene.
+SWIFT = 0.05  # Of the picture, from one frame to the next.
 BLACK = 24
 SMALLEST_SIDE, WORKING_SIDE = 16, 128
 
@@ -38,7 +39,10 @@ def track(frames: Sequence[np.ndarray]) -> Iterator[Tracks]:
         if len(paths) == 1:
             raise LostError(_diagnose(greys, details, first))
         used = np.unique(np.linspace(0, len(paths) - 1, ALIGNED_FRAMES).round().astype(int))
-        tracks = align([greys[first + index] for index in used], 2 * paths[used], warps[used])
+        if np.median(np.hypot(*(paths[-1] - paths[0]).T)) > SWIFT * max(details[0].shape) * (len(paths) - 1):
+            tracks = unaligned(greys[first], 2 * paths[used])
+        else:
+            tracks = align([greys[first + index] for index in used], 2 * paths[used], warps[used])
         if (tracks.noise.variance < 2).sum() < FEWEST:  # A bare horizon, say, would look still during a pan.
             raise LostError("no-texture")
         yield tracks
@@ -67,7 +71,7 @@ def _corners(grey: np.ndarray, count: int = POINTS) -> np.ndarray:
     """The best corner in each cell of a grid, at half size, so that plain parts of the picture get their say too."""
     strength = cv2.cornerMinEigenVal(cv2.pyrDown(grey), 3)
     inner = np.subtract(strength.shape, 8)
-    cell = round((inner.prod() / count) ** 0.5)
+    cell = min(round((inner.prod() / count) ** 0.5), inner.min())
     (rows, columns), (top, left) = inner // cell, 4 + inner % cell // 2
     grid = strength[top : top + rows * cell, left : left + columns * cell].reshape(rows, cell, columns, cell)
     cells = grid.swapaxes(1, 2).reshape(rows, columns, -1)
@@ -81,14 +85,15 @@ def _follow(details: list[np.ndarray], points: np.ndarray, overall: np.ndarray) 
     paths, warps, own = points[None], [np.eye(2)], np.zeros_like(points)
     limits = FURTHEST * np.array(details[0].shape[::-1])
     for after in details[1:]:
+        if len(paths) > 2 and (abs(paths[-1] - paths[0]) > limits).any(axis=1).mean() > 0.5:
+            break
         step = match(details[len(paths) - 1], after, paths[-1], overall, own)
         if step is None:
             break
         overall = step.overall
-        far = (abs(step.points - paths[0]) > limits).any(axis=1)
         if len(paths) == 1:
             planted = step.found.sum()
-        elif step.found.sum() < FEWEST_SURVIVORS * planted or far.mean() > 0.5:
+        elif step.found.sum() < FEWEST_SURVIVORS * planted:
             break
         paths = np.vstack([paths, step.points[None]]).compress(step.found, axis=1)
         warps.append(overall[:, :2] @ warps[-1])

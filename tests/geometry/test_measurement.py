@@ -110,3 +110,7 @@ def test_odd_clips_get_a_valid_set_or_a_problem(film):
             [whole[index][:height, :width] // np.uint8(dimmed) for index in rng.choice(8, rng.randint(9))]
         )
         assert is_valid(measured.labels) == (measured.problem is None)
+
+
+def test_a_sliver_of_a_picture_is_measured(film):
+    assert measure([np.tile(film(count=1)[0][:16], 30)] * 8).labels == STATIC
