@@ -29,7 +29,7 @@ OFFICIAL_SIZES = {"test": {1228}, "val": {1227, 1228}, "train": {9818, 9819}, "a
 
 CLIP_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])", re.IGNORECASE)
 ANSWER = re.compile(r"\(?([A-D])(?:[).:]\s*(.*))?")
-WAY_OUT = "Download the release again, or list the clips in a manifest"
+WAY_OUT = "Download a damaged copy again. If this is the release's own format, list its clips in a manifest"
 
 
 @cache  # Each task of a run asks, and all must get one revision.

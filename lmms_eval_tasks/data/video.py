@@ -1,16 +1,18 @@
 """Video files to frames, and frames to a video file."""
 
 import io
+import struct
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from PIL import Image
 
-from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size, evenly_spaced
+from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size
 from lmms_eval_tasks.errors import InputError
 
 PREVIEW_SIDE = 224
@@ -21,7 +23,7 @@ def open_video(path: Path) -> Iterator[av.VideoStream]:
     """The file's video stream. Whatever goes wrong while it is read becomes an error that names the file."""
     try:
         # A file object and an empty protocol list keep a playlist from making FFmpeg open other files or URLs.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
+        with path.open("rb") as file, av.open(file, "r", container_options={"protocol_whitelist": "none"}) as container:
             if not container.streams.video:
                 raise InputError(f"{path} holds no video")
             stream = container.streams.video[0]
@@ -35,33 +37,56 @@ def upright(frame: av.VideoFrame, stream: av.VideoStream, pixels: str = "rgb24")
     """The frame as a player shows it, at a clip's size. `pixels` is `rgb24` or `gray`."""
     width, height = clip_size(float(frame.width * (stream.sample_aspect_ratio or Fraction(1))), frame.height)
     scaled = frame.reformat(width, height, pixels, interpolation="AREA")
-    return np.ascontiguousarray(np.rot90(scaled.to_ndarray(), round(frame.rotation / 90)))
+    picture = scaled.to_ndarray()[:: -1 if _is_mirrored(frame) else 1]
+    return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+
+
+def _is_mirrored(frame: av.VideoFrame) -> bool:
+    """A display matrix with a negative determinant flips the picture before it turns it."""
+    with suppress(KeyError, ValueError):  # There is no matrix, or there is side data that PyAV does not know.
+        # Not `frame.side_data`, whose reference cycle would keep each frame in memory.
+        a, b, _, c, d, *_ = struct.unpack("9i", bytes(SideDataContainer(frame)["DISPLAYMATRIX"]))
+        return bool(a * d < b * c)
+    return False
 
 
 def read_video(path: Path) -> list[Image.Image]:
-    """The 8 frames of the whole video. No other frame is converted or kept, so its length costs no memory."""
-    with open_video(path) as stream:
-        shown = [not packet.is_discard for packet in stream.container.demux(stream) if packet.size]
-        # AVI also counts the empty packets that stand for dropped frames.
-        if len(shown) < stream.frames and stream.container.format.name != "avi":
-            raise InputError(f"{path} is cut off after {len(shown)} of its {stream.frames} frames. Copy it again")
-    frames, count = _pick(path, sum(shown))
+    """8 frames, evenly spaced in time. No other frame is converted or kept, so the length costs no memory."""
+    times = _frame_times(path)
+    frames, count = _pick(path, times)
     if count < 2:
         raise InputError(f"{path} has fewer than 2 frames, so it shows no motion")
-    if count != sum(shown):  # Interlaced streams, and those that start between key frames.
-        frames, _ = _pick(path, count)
-    return [Image.fromarray(frames[index]) for index in evenly_spaced(range(count))]
+    if count != len(times):  # Interlaced streams, and those that start between key frames.
+        frames, _ = _pick(path, range(count))
+    return list(map(Image.fromarray, frames))
 
 
-def _pick(path: Path, expected: int) -> tuple[dict[int, np.ndarray], int]:
-    """The evenly spaced frames of a video of the expected length, by index, and its true length."""
-    wanted, frames, count = evenly_spaced(range(max(expected, 1))), {}, 0
+def _frame_times(path: Path) -> Sequence[int]:
+    """Each frame's time, or its index where the file has no times, without decoding."""
+    with open_video(path) as stream:
+        container, times, stored, end = stream.container, [], 0, 0
+        for packet in container.demux():
+            end = max(end, ((packet.pts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
+            if packet.size and packet.stream.index == stream.index:
+                stored += 1
+                times += [] if packet.is_discard else [packet.pts]
+        # Matroska states only its duration, and AVI also counts the empty packets that stand for dropped frames.
+        kind, seconds = container.format.name, (container.duration or 0) / av.time_base
+        if end < seconds - 0.2 if "matroska" in kind else stored < stream.frames and kind != "avi":
+            raise InputError(f"{path} is cut off after {stored} frames. Copy it again")
+    return range(len(times)) if None in times else sorted(times)
+
+
+def _pick(path: Path, times: Sequence[int]) -> tuple[list[np.ndarray], int]:
+    """The frames nearest to 8 evenly spaced times, and how many frames the video really has."""
+    targets = np.linspace(times[0], times[-1], FRAMES).tolist() if times else []
+    wanted, frames, count = [np.abs(np.subtract(times, target)).argmin() for target in targets], [], 0
     with open_video(path) as stream:
         for frame in stream.container.decode(stream):
             if frame.is_corrupt:
                 raise InputError(f"{path} is damaged at frame {count}. Replace the file")
             if count in wanted:
-                frames[count] = upright(frame, stream)
+                frames += [upright(frame, stream)] * wanted.count(count)
             count += 1
     return frames, count
 

@@ -7,6 +7,7 @@ from support.files import grey_jpeg, levels, write_jsonl, write_manifest
 from cameramotion_cls import utils
 from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.data.video import read_video
+from lmms_eval_tasks.errors import InputError
 
 CLEAN = 'id,video,labels\n007,frames,"pan-left, tilt-up"\n1e3,frames,static\n'
 
@@ -21,11 +22,13 @@ def frames_of(folder, video, form="frames"):
     return utils.doc_to_visual(utils.TASK.docs(load_clips(str(manifest)), form)[0])
 
 
-def write_mp4(path, count, size):
+def write_mp4(path, count, size, times=None):
     with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", rate=30, width=size[0], height=size[1], pix_fmt="yuv444p")
+        stream = container.add_stream("libx264", 30, {"bf": "0"}, width=size[0], height=size[1], pix_fmt="yuv444p")
         for index in range(count):
-            container.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", size, (10 * index,) * 3))))
+            frame = av.VideoFrame.from_image(Image.new("RGB", size, (10 * index,) * 3))
+            frame.pts = times[index] if times else index
+            container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
 
 
@@ -111,12 +114,33 @@ def test_media_that_cannot_show_the_motion_is_refused(folder, command):
 
     write_mp4(folder / "still.mp4", 1, (32, 32))
     assert "fewer than 2 frames" in refusal("still.mp4")
-    write_mp4(folder / "cut.mp4", 24, (32, 32))
-    (folder / "cut.mp4").write_bytes((folder / "cut.mp4").read_bytes()[:-150])
-    assert "cut.mp4 is cut off" in refusal("cut.mp4")
+    for cut in (folder / "cut.mp4", folder / "cut.mkv"):
+        write_mp4(cut, 25, (32, 32))
+        cut.write_bytes(cut.read_bytes()[:-350])
+        assert f"{cut.name} is cut off" in refusal(cut.name)
     for picture, cause in [(grey_jpeg(0, (16, 32)), "differs in shape"), (grey_jpeg(0, (8200, 8)), "limit of 8192")]:
         (folder / "frames" / "3.jpg").write_bytes(picture)
         assert "3.jpg" in refusal("frames") and cause in refusal("frames")
+
+
+@pytest.mark.parametrize("names", ["0.5 0.25 0.75 1.0", "frame_1 frame_2 thumbnail"])
+def test_frames_whose_order_is_unclear_are_refused(folder, names):
+    (folder / "odd").mkdir()
+    for name in names.split():
+        (folder / "odd" / f"{name}.jpg").write_bytes(grey_jpeg(0))
+    with pytest.raises(InputError, match="order of its frames is unclear"):
+        frames_of(folder, "odd")
+
+
+@pytest.mark.parametrize("container", ["mkv", "flv", "avi", "mov"])
+def test_other_containers(folder, container):
+    write_mp4(folder / f"a.{container}", 15, (32, 32))
+    assert levels(frames_of(folder, f"a.{container}")) == [0, 2, 4, 6, 8, 10, 12, 14]
+
+
+def test_a_variable_frame_rate_is_sampled_by_time(folder):
+    write_mp4(folder / "a.mp4", 15, (32, 32), times=[0, 1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32, 40, 48, 56])
+    assert levels(frames_of(folder, "a.mp4")) == [0, 8, 9, 10, 11, 12, 13, 14]
 
 
 def test_the_cache_follows_a_changed_video(folder):
