@@ -138,7 +138,8 @@ def submit(
     gold = _gold(data, split)
     runs = finding.find_runs(paths, gold, task and task.value, model=model)
     made = submission.make_submission(runs, gold, name)
-    print(*exports.write_files(made, out), sep="\n")
+    files = exports.write_files(made, out)
+    print(f"Wrote {', '.join(result.task for result in made.results)} to:", *files, sep="\n")
     for caveat in {result.caveat for result in made.results} - {""}:
         print(f"Marked as: {caveat}. Only results on the release get the Hub's .eval_results file.")
 
@@ -180,11 +181,11 @@ def _gold(data: str | None, split: str | None) -> "Gold":
     from cameramotion_vqa.utils import TASK as VQA
     from lmms_eval_tasks.report.gold import Gold
 
+    gc.set_threshold(100_000)  # Scoring makes millions of objects and no cycles, so collecting only costs time.
     return Gold({task.kind: task for task in (VQA, CLS)}, data, split)
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Scoring makes millions of objects and no cycles, so collecting only costs time.
     logging.basicConfig(format="%(message)s")
     try:
         app(prog_name="cameramotion")

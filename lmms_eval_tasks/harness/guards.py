@@ -47,10 +47,12 @@ def install_guards() -> None:
         model = _check_model(command, docs) if command else None
         if responses := options.get("response_cache"):
             _keep_failures_out(responses)
-        with Journal(docs, model, getattr(command, "output_path", None)).around(lm):
+        journal = Journal(docs, model, getattr(command, "output_path", None))
+        with journal.around(lm):
             results = stock(lm=lm, task_dict=task_dict, **options)
         for name in docs if results else []:  # Only the first process has results.
             _label(results, name, docs[name], options.get("offset") or 0)
+            _note_origin(results, name, docs[name], resumed=bool(journal.earlier.get(name)))
             if baseline := getattr(command, "baseline", None):
                 _check_baseline(results, name, docs[name], Path(baseline))
         return results
@@ -81,7 +83,7 @@ def _keep_failures_out(responses: Any) -> None:
 
 
 def _label(results: dict[str, Any], name: str, docs: list[Doc], offset: int) -> None:
-    """Make the printed table say what a score is not, and the results file say where its clips are."""
+    """Make the printed table say what a score is not."""
     signature, row = parse_signature(docs[0]["signature"]), results["results"][name]
     asked = min(results["n-samples"][name]["effective"], len(docs) - offset)
     caveats = [signature.caveat, f"partial: {asked} of {len(docs)}" if asked < len(docs) else ""]
@@ -95,14 +97,15 @@ def _label(results: dict[str, Any], name: str, docs: list[Doc], offset: int) -> 
             del row[key]
         elif key.startswith(f"{primary}_stderr") and row[f"{primary},none"] is None:
             row[key] = "N/A"
-    results["versions"][name] = signature.version
-    libraries = {library: version(library) for library in LIBRARIES} | {"cameramotion-vqa-eval": __version__}
-    results["configs"][name]["metadata"] |= {
-        "signature": str(signature),
-        "data": data_setting(),
-        "libraries": libraries,
-    }
     logger.warning("Signature: %s", signature)
+
+
+def _note_origin(results: dict[str, Any], name: str, docs: list[Doc], resumed: bool) -> None:
+    """What `cameramotion` later reads from the results file."""
+    libraries = {library: version(library) for library in LIBRARIES} | {"cameramotion-vqa-eval": __version__}
+    origin = {"signature": docs[0]["signature"], "data": data_setting(), "libraries": libraries, "resumed": resumed}
+    results["configs"][name]["metadata"] |= origin
+    results["versions"][name] = parse_signature(docs[0]["signature"]).version
 
 
 def _check_baseline(results: dict[str, Any], name: str, docs: list[Doc], baseline: Path) -> None:

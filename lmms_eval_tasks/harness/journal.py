@@ -36,7 +36,7 @@ class Journal:
         self.docs, self.model = docs, model
         self.output = Path(output).absolute() if output and model else None
         self.stamp = f"{time.strftime('%Y%m%d_%H%M%S')}-{uuid.uuid4().hex[:6]}"
-        self.saved: dict[str, set[int]] = defaultdict(set)
+        self.saved: dict[str, dict[Key, str]] = defaultdict(dict)  # By signature.
         self.earlier = self._earlier_replies()
 
     @contextmanager
@@ -58,7 +58,7 @@ class Journal:
         folder = os.environ.get("CAMERAMOTION_RESUME", "").strip()
         if not folder or not self.model:
             return {}
-        logs = [log for log in find_logs(Path(folder).expanduser()) if log.model == self.model]
+        logs = find_logs(Path(folder).expanduser(), self.model)
         earlier = {}
         for task, docs in self.docs.items():
             same = [log for log in logs if log.signature == parse_signature(docs[0]["signature"])]
@@ -93,10 +93,11 @@ class Journal:
     def _save(self, folder: Path, task: str, answered: list[tuple[Any, Any]]) -> None:
         lines = []
         for request, reply in answered:
-            if request.doc_id not in self.saved[task] and not request.metadata.get("__padding_only__"):
-                self.saved[task].add(request.doc_id)
-                text = "" if reply is None else unwrap_generation_output(reply)[0]
-                lines.append(sample_line(request.doc_id, self.docs[task][request.doc_id], text))
+            doc, text = self.docs[task][request.doc_id], "" if reply is None else unwrap_generation_output(reply)[0]
+            saved, key = self.saved[doc["signature"]], (doc["id"], doc["rotation"])
+            if key not in saved and not request.metadata.get("__padding_only__"):
+                saved[key] = text.strip()
+                lines.append(sample_line(request.doc_id, doc, text))
         header = folder / f"{self.stamp}_results.json"
         try:
             if self.model and not header.exists():
@@ -110,14 +111,14 @@ class Journal:
 
     def _tidy(self) -> None:
         """Remove the journal if the harness has logged its replies. Without --log_samples it is their only copy."""
-        if not self.output or not self.saved:
+        if not (self.output and self.model and self.saved):
             return
         folder = self.output / JOURNAL
         with suppress(OSError, InputError):
             since = (folder / f"{self.stamp}_results.json").stat().st_mtime
-            logs = [log for log in find_logs(self.output, since) if log.model == self.model and not log.is_journal]
-            logged = {(log.signature.task, position) for log in logs for position in log.positions.values()}
-            if all((task, position) in logged for task in self.saved for position in self.saved[task]):
+            logs = [log for log in find_logs(self.output, self.model, since) if not log.is_journal]
+            logged = {(str(log.signature), key, record.reply) for log in logs for key, record in log.records.items()}
+            if all((signature, *reply) in logged for signature, saved in self.saved.items() for reply in saved.items()):
                 for file in folder.glob(f"{self.stamp}_*"):
                     file.unlink()
                 folder.rmdir()

@@ -10,7 +10,7 @@ from lmms_eval_tasks.report.pairing import base_of, paired_figures
 from lmms_eval_tasks.report.runs import Run
 from lmms_eval_tasks.scoring.backends import frame_problem, needs
 from lmms_eval_tasks.scoring.metrics import CORRECT, ITEMS, SCORES
-from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH
+from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH, empty_replies
 from lmms_eval_tasks.scoring.signature import Signature
 from lmms_eval_tasks.scoring.significance import LEVEL, above_chance_p, holm, paired_p
 from lmms_eval_tasks.taxonomy import LETTERS
@@ -84,12 +84,15 @@ def _entry(run: Run) -> Entry:
     notes = []
     if run.tally.withheld:
         notes.append(f"scores withheld, as {run.tally.withheld}. {HOW_TO_FINISH}")
+    elif run.origin == "harness" and (doubt := empty_replies(record.status for record in run.records.values())):
+        notes.append(doubt)
     if problem := frame_problem(run.model, run.signature.input):
         notes.append(problem)
     elif needs(run.model.backend, run.signature.input) is None:
         notes.append("it is not known whether this backend samples all 8 frames of a video")
     if len(run.files) > 1:
-        notes.append(f"merged by id from {len(run.files)} files")
+        unchecked = "" if run.model.backend else ", whose model is unchecked, as their results files are missing"
+        notes.append(f"merged by id from {len(run.files)} files{unchecked}")
     return {
         "model": run.name,
         "task": run.signature.task,

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,9 +10,9 @@ from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.report.gold import Gold, check_ids
 from lmms_eval_tasks.report.logs import SAMPLES, is_empty_journal, read_log
 from lmms_eval_tasks.report.merging import merge
+from lmms_eval_tasks.report.naming import name_runs, runs_of
 from lmms_eval_tasks.report.predictions import read_predictions
 from lmms_eval_tasks.report.runs import Run
-from lmms_eval_tasks.scoring.models import Model
 from lmms_eval_tasks.scoring.records import describe
 from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH
 
@@ -32,9 +31,8 @@ def find_runs(
     for run in [run for run in runs if run.partial and not partial and (run.model, run.signature) in finished]:
         logger.warning("Left out %s: it is partial, and its model has a complete run", run.files[0])
         runs.remove(run)
-    _name(runs)
-    if not (chosen := [run for run in runs if model in (None, run.name)]):
-        raise InputError(f"no model is called {model!r}. There are: {some(dict.fromkeys(run.name for run in runs))}")
+    name_runs(runs)
+    chosen = runs_of(model, runs) if model else runs
     for run in chosen:
         _check_items(run, gold, partial)
     return chosen
@@ -43,13 +41,14 @@ def find_runs(
 def _check_items(run: Run, gold: Gold, partial: bool) -> None:
     """A log is scored from its own lines. The data is consulted if the user names it, or to name what is missing."""
     fits = len(run.records) == run.total or (partial and run.partial)
-    if fits and not gold.data:
+    is_named = bool(gold.data) and gold.chosen(run.signature.split).hash == run.signature.hash
+    if gold.data and not is_named:
+        logger.warning("%s was not made on --data, and is scored on the gold that it logged", run.files[0])
+    if fits and not is_named:
         return
     try:
         items = gold.items(gold.task(run.signature), gold.behind(run.signature, run.data))
     except InputError:
-        if fits:  # --data may be meant for other files.
-            return
         missing = (f"doc_id {position}" for position in sorted(set(range(run.total)) - set(run.positions.values())))
     else:
         check_ids(run.files[0], list(map(describe, run.records)), list(map(describe, items)), partial=True)
@@ -57,7 +56,7 @@ def _check_items(run: Run, gold: Gold, partial: bool) -> None:
     if not fits:
         raise InputError(
             f"{run.files[0]} has {len(run.records)} of {run.total} items. Missing: {some(missing, 20)}\n"
-            f"Score it as it is with --partial, or finish it: {HOW_TO_FINISH}"
+            f"Score it as it is with --partial. {HOW_TO_FINISH}, and no --limit"
         )
 
 
@@ -101,25 +100,3 @@ def _read(file: Path, gold: Gold, kind: str | None, partial: bool) -> Iterator[R
         yield from read_runs(file, gold)
     else:
         raise InputError(f"{file}, line 1: expected samples or predictions (.jsonl, .csv), or a submission (.json)")
-
-
-def _name(runs: list[Run]) -> None:
-    """The model's name, with the arguments that set it apart and, for repeated runs, the time of each."""
-    namesakes: dict[str, set[Model]] = defaultdict(set)
-    for run in runs:
-        namesakes[run.model.name].add(run.model)
-    for run in runs:
-        others = namesakes[run.model.name]
-        own = [
-            f"{name}={value}"
-            for name, value in run.model.public_arguments().items()
-            if any(other.public_arguments().get(name) != value for other in others)
-        ]
-        backend = [run.model.backend] * any(other.backend != run.model.backend for other in others)
-        details = ", ".join(filter(None, backend + own))
-        run.name = f"{run.model.name} ({details})" if details else run.model.name
-    for tell_apart in (lambda run: run.stamp, lambda run: f"run {runs.index(run) + 1}"):
-        times = Counter((run.name, run.signature) for run in runs)
-        for run in runs:
-            if times[run.name, run.signature] > 1:
-                run.name += f" [{tell_apart(run)}]"

@@ -40,20 +40,35 @@ def render(boards: list[Board], form: str, details: bool = False) -> str:
 
 
 def as_terminal(table: Table) -> str:
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    rows = [[Text(printable(cell)) for cell in row] for row in table.rows]
-    for index, column in enumerate(table.columns):  # Headings wrap to the width of their cells.
-        widest = max(*(row[index].cell_len for row in rows), *map(len, column.split()), min(len(column), 9))
-        grid.add_column(column, max_width=widest, overflow="fold")
-    for row in rows:
-        grid.add_row(*row)
     console = Console(highlight=False)
     console.width = console.width if console.is_terminal else 10_000
+    columns = [[Text(printable(row[index])) for row in table.rows] for index in range(len(table.columns))]
+    widths = [  # Headings wrap to the width of their cells.
+        max(*(cell.cell_len for cell in cells), *map(len, heading.split()), min(len(heading), 9))
+        for heading, cells in zip(table.columns, columns, strict=True)
+    ]
     with console.capture() as shown:
-        console.print(Text(printable(table.title), "bold"), grid)
+        console.print(Text(printable(table.title), "bold"))
+        for panel in _panels(widths, 2 if table.columns[0] == "#" else 1, console.width):
+            grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+            for index in panel:
+                grid.add_column(table.columns[index], max_width=widths[index], overflow="fold")
+            for row in zip(*(columns[index] for index in panel), strict=True):
+                grid.add_row(*row)
+            console.print(grid)
         for note in table.notes:
             console.print(Text(printable(note), "dim"), soft_wrap=True)
     return re.sub(r"(?m) +$", "", shown.get())
+
+
+def _panels(widths: list[int], names: int, room: int) -> list[list[int]]:
+    """The columns in groups that fit the terminal. Each group starts with the columns that name a row."""
+    panels = [list(range(names + 1))]
+    for index in range(names + 1, len(widths)):
+        if sum(widths[column] + 3 for column in (*panels[-1], index)) > room:
+            panels.append(list(range(names)))
+        panels[-1].append(index)
+    return panels
 
 
 def as_markdown(table: Table) -> str:

@@ -21,9 +21,9 @@ class Gold:
     _loaded: dict[tuple[str, str | None], ClipSet] = field(default_factory=dict)
     _items: dict[tuple[str, str], dict[Key, Item]] = field(default_factory=dict)
 
-    def chosen(self) -> ClipSet:
+    def chosen(self, split: str | None = None) -> ClipSet:
         """The clips that the user's options or settings name."""
-        return self._load(data_setting(self.data), self.split)
+        return self._load(data_setting(self.data), self.split or split)
 
     def behind(self, signature: Signature, hint: str | None = None) -> ClipSet:
         """The clips that a run was made on: known by their hash, and looked for where the user or the run says."""

@@ -14,12 +14,13 @@ from lmms_eval_tasks.scoring.records import Item, describe, item_fields, judge
 from lmms_eval_tasks.scoring.signature import parse_signature
 
 SAMPLES = "*samples_cameramotion_*.jsonl"
+TWO_RUNS = "Runs that start in the same second share a file: give each its own --output_path"
 
 
-def find_logs(folder: Path, since: float = 0) -> list[Run]:
-    """The runs in all samples files under a folder that were written since that time."""
+def find_logs(folder: Path, model: Model, since: float = 0) -> list[Run]:
+    """A model's runs in the samples files under a folder that were written since that time."""
     files = (file for file in sorted(folder.rglob(SAMPLES)) if file.stat().st_mtime >= since)
-    return [read_log(file) for file in files if not is_empty_journal(file)]
+    return [read_log(file) for file in files if _results(file)[0] == model and not is_empty_journal(file)]
 
 
 def is_empty_journal(path: Path) -> bool:
@@ -47,19 +48,19 @@ def read_log(path: Path) -> Run:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{path}, line {number}: not a sample of a camera-motion task ({cause})") from error
         if len(headings) > 1:
-            raise InputError(f"{path}, line {number}: its signature differs from the first line's")
+            raise InputError(f"{path}, line {number}: its signature differs from the first line's. {TWO_RUNS}")
         if item.key in records:
-            raise InputError(f"{path}, line {number}: duplicate id {describe(item.key)}")
+            raise InputError(f"{path}, line {number}: duplicate id {describe(item.key)}. {TWO_RUNS}")
         records[item.key], positions[item.key] = record, position
     if not records:
         raise InputError(f"{path}, line 1: the file is empty")
     signature, total = headings.pop()
-    run = Run(
-        Model(path.absolute().parent.name), signature._replace(parser=str(PARSER_VERSION)), records, total, [path]
-    )
-    run.positions = positions
-    _add_results(run, path.with_name(f"{run.stamp}_results.json"))
-    return run
+    model, tasks = _results(path)
+    noted = {
+        key: value for key, value in tasks.get(signature.task, {}).items() if key in ("data", "libraries", "resumed")
+    }
+    signature = signature._replace(parser=str(PARSER_VERSION))
+    return Run(model, signature, records, total, [path], positions=positions, **noted)
 
 
 def _lines(path: Path) -> list[tuple[int, str]]:
@@ -74,14 +75,14 @@ def _reply(sample: dict[str, Any], logged: dict[str, Any]) -> str | None:
     return "" if reply == "None" and logged.get("status") == "empty" else reply  # The harness logs `str(None)`.
 
 
-def _add_results(run: Run, path: Path) -> None:
-    """What only the results file knows. Without it, the model is called after its folder."""
+def _results(samples: Path) -> tuple[Model, dict[str, Any]]:
+    """The model and each task's metadata, from the results file. Without one, the model is called after its folder."""
+    path = samples.with_name(f"{samples.name.partition('_samples_')[0]}_results.json")
     if not path.exists():
-        return
+        return Model(samples.absolute().parent.name), {}
     results = json_object(read_text(path), path)
     try:
-        run.model = Model.from_results(results)
-        metadata = results.get("configs", {}).get(run.signature.task, {}).get("metadata", {})
-        run.data, run.libraries = metadata.get("data"), metadata.get("libraries", {})
+        metadata = {task: config.get("metadata", {}) for task, config in results.get("configs", {}).items()}
+        return Model.from_results(results), metadata
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}, line 1: not a results file of lmms-eval ({error!r})") from error

@@ -32,12 +32,23 @@ def merge(runs: Iterable[Run]) -> list[Run]:
     groups: dict[tuple[Model, Signature], list[Run]] = defaultdict(list)
     for run in runs:
         groups[run.model, run.signature].append(run)
-    merged = []
-    for group in groups.values():
-        complete = [run for run in group if run.complete]
-        parts = [run for run in group if not run.complete and not any(_contains(whole, run) for whole in complete)]
-        merged += complete + ([_join(parts)] if parts else [])
-    return merged
+    return [run for group in groups.values() for run in _merge_group(group)]
+
+
+def _merge_group(group: list[Run]) -> list[Run]:
+    complete: list[Run] = []
+    parts: list[Run] = []
+    for run in sorted(group, key=lambda run: (not run.complete, not run.resumed, run.is_journal)):
+        # A finished run replaces what it was made from. A repeat that merely gave the same replies stays.
+        wholes = (whole for whole in complete if whole.resumed or run.is_journal or not run.complete)
+        if not any(_contains(whole, run) for whole in wholes):
+            (complete if run.complete else parts).append(run)
+    try:
+        return complete + ([_join(parts)] if len(parts) > 1 else parts)
+    except InputError:
+        if not complete:
+            raise
+        return complete + parts  # Such as trial runs with --limit, which need not hold up the real one.
 
 
 def _contains(whole: Run, part: Run) -> bool:
@@ -47,14 +58,12 @@ def _contains(whole: Run, part: Run) -> bool:
 
 
 def _join(parts: list[Run]) -> Run:
-    if len(parts) == 1:
-        return parts[0]
-    records = {key: record for part in parts for key, record in part.records.items() if record.status == "failed"}
-    # An all-empty part is an outage, which must not pass for wrong answers once it is joined to a good part.
-    for part in sorted(parts, key=lambda part: part.stamp):
+    records: dict[Key, Record] = {}
+    for part in parts:
+        # An all-empty part is an outage, which must not pass for wrong answers once it is joined to a good part.
         outage = not any(record.good for record in part.records.values())
         for key, record in part.records.items():
-            if record.status == "empty":
+            if key not in records or records[key].status == "failed":
                 records[key] = record._replace(status="failed") if outage else record
     return replace(
         max(parts, key=lambda part: len(part.libraries)),

@@ -64,6 +64,10 @@ def _prediction(row: Row) -> str | Labels:
     if len(columns) != 1:
         raise row.error(f"expected exactly one of `reply`, `labels` and `vector`. The row has: {some(row.cells, 20)}")
     if "labels" in columns:
+        if rival := [name for name in row.cells if re.fullmatch(r"pred\w*|output|response", name)]:
+            raise row.error(
+                f"is `labels` the gold, and `{rival[0]}` the prediction? Keep only the prediction, as `labels`"
+            )
         return row.labels()
     if "reply" not in columns:
         return _vector(row)
@@ -92,4 +96,6 @@ def _number(row: Row, name: str, cell: object) -> float:
         number = math.nan
     if not math.isfinite(number):
         raise row.error(f"{name} is missing" if cell is None else f"{name} is {cell!r}, which is not a number")
+    if not -0.001 <= number <= 1.001:  # Cut at 0.5, logits and percentages would give a wrong score.
+        raise row.error(f"{name} is {cell}. Give probabilities from 0 to 1")
     return number

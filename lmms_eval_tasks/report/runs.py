@@ -26,6 +26,7 @@ class Run:
     positions: dict[Key, int] = field(default_factory=dict)  # The harness's doc_id of each item.
     libraries: dict[str, str] = field(default_factory=dict)  # The versions that the run was made with.
     data: str | None = None  # Its CAMERAMOTION_DATA, if that is known.
+    resumed: bool = False  # Whether it took replies from earlier runs.
     name: str = ""  # What tables call it: the model's name, and whatever tells it from the other runs.
 
     @cached_property
@@ -63,5 +64,6 @@ class Run:
 
     @property
     def stamp(self) -> str:
-        """When the harness ran it, or else its file's name."""
-        return self.files[-1].stem.partition("_samples_")[0]
+        """When the harness ran it, or else the name of its file's folder."""
+        time, is_log, _ = self.files[-1].name.partition("_samples_")
+        return time if is_log else self.files[-1].absolute().parent.name

@@ -1,5 +1,6 @@
 """The submission file. It holds replies and no gold, as the release has no licence to pass on."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -18,11 +19,13 @@ from lmms_eval_tasks.replies import PARSER_VERSION
 from lmms_eval_tasks.report.gold import Gold, check_ids
 from lmms_eval_tasks.report.runs import Run
 from lmms_eval_tasks.scoring.backends import frame_problem
-from lmms_eval_tasks.scoring.models import Model
+from lmms_eval_tasks.scoring.models import REMOVED, Model
 from lmms_eval_tasks.scoring.records import describe, judge
-from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH
+from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH, empty_replies
 from lmms_eval_tasks.scoring.signature import parse_signature
 from lmms_eval_tasks.taxonomy import PRIMITIVES, ordered
+
+logger = logging.getLogger("cameramotion")
 
 FORMAT = "cameramotion-submission"
 
@@ -73,13 +76,17 @@ def make_submission(runs: list[Run], gold: Gold, name: str | None = None) -> Sub
     for run in runs:
         if run.tally.withheld:
             raise InputError(f"{run.files[0]} cannot be submitted, as {run.tally.withheld}. {HOW_TO_FINISH}")
+        if doubt := empty_replies(record.status for record in run.records.values()):
+            logger.warning("%s: %s", run.files[0], doubt)
         if problem := frame_problem(run.model, run.signature.input):
             raise InputError(f"{run.files[0]} cannot be submitted: {problem}")
     model, scorer = runs[0].model, {"cameramotion-vqa-eval": __version__, "numpy": version("numpy")}
+    if (name or model.public_name) == REMOVED:
+        raise InputError("the model's name looks like a key or an address. Give one to publish with --name")
     submission = Submission(
         format="cameramotion-submission",
         version=1,
-        model=name or model.name,
+        model=name or model.public_name,
         backend=model.backend,
         arguments=model.public_arguments(),
         libraries={library: number for run in runs for library, number in run.libraries.items()} | scorer,

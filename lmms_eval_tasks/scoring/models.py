@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 # These say how a model is reached and not what it replies, so shards and resumed runs may differ in them.
 TRANSPORT = re.compile(
-    r"(base_url|api_base|api_url|host|port|device|device_map|batch_size|timeout|max_retries|retry_backoff_s"
-    r"|num_concurrent|num_cpus|adaptive_\w+|gpu_memory_utilization|\w*(key|token|secret|password|auth|headers?))",
+    r"device|device_map|batch_size|timeout|max_retries|retry_backoff_s|num_concurrent|num_cpus|adaptive_\w+"
+    r"|gpu_memory_utilization|\w*(key|token|secret|password|auth|headers?)",
     re.IGNORECASE,
 )
+ADDRESS = re.compile(r"(?!pass_video_url)(\w*_)?(url|api_base|endpoint|host|port)", re.IGNORECASE)
+REMOVED = "[removed]"
 NAME_ARGUMENTS = ("peft", "delta", "pretrained", "model", "model_version", "model_name", "model_id", "model_path")
 PATH = re.compile(r"[~./].*|.*\\.*|[A-Za-z]:.*|.*/.*/.*")  # A Hub id has one slash.
 PRIVATE = re.compile(
-    r"://|\b(sk|hf|gsk|xai|ghp)[-_][\w-]{8}|\bAIza|\bBearer\b|(key|token|secret|password|auth\w*|credentials?)\W*[:=]"
-    r"|[\s\"'=:,\[](~?/|[A-Za-z]:\\)",
+    r"://|\d\.\d+:\d{2,5}\b|\bhf_[a-z\d]{20}|(?<![\w/-])(sk|gsk|xai|ghp)[-_][\w-]{12}(?![\w-]*/)|\bAIza|\bBearer\b"
+    r"|(key|token|secret|password|auth\w*|credentials?)\W*[:=]|[\s\"'=:,\[](~?/|[A-Za-z]:\\)",
     re.IGNORECASE,
 )
 
@@ -39,12 +42,18 @@ class Model(NamedTuple):
             **{name: str(options[name]) for name in ("force_simple", "system_instruction") if options.get(name)},
         }
         kept = {name: value for name, value in arguments.items() if not TRANSPORT.fullmatch(name)}
-        name = next((kept[name] for name in NAME_ARGUMENTS if name in kept), config["model"])
-        return cls(_public(name), config["model"], tuple(sorted(kept.items())))
+        name = next((kept[name] for name in NAME_ARGUMENTS if name in kept), "")
+        if name:  # Otherwise the address is all that tells one server's model from another's.
+            kept = {key: value for key, value in kept.items() if not ADDRESS.fullmatch(key)}
+        return cls(name or config["model"], config["model"], tuple(sorted(kept.items())))
+
+    @property
+    def public_name(self) -> str:
+        return _public(self.name) if self.backend else self.name
 
     def public_arguments(self) -> dict[str, str]:
         """The arguments without keys, addresses and local paths."""
-        return {name: _public(value, name) for name, value in self.arguments}
+        return {name: _public(value, name) for name, value in self.arguments if not ADDRESS.fullmatch(name)}
 
 
 def _split(arguments: str | Mapping[str, Any] | None) -> dict[str, str]:
@@ -56,7 +65,7 @@ def _split(arguments: str | Mapping[str, Any] | None) -> dict[str, str]:
 
 def _public(value: str, name: str = "") -> str:
     if PRIVATE.search(value) or re.search(r"(?i)credential|api_?key|secret|password", name):
-        return "[removed]"
-    if PATH.fullmatch(value) or re.search(r"(dir|path|file|folder)$", name):
+        return REMOVED
+    if PATH.fullmatch(value) or re.search(r"(dir|path|file|folder)$", name) or os.path.exists(value):
         return re.split(r"[\\/]", value.rstrip("\\/"))[-1]
     return value

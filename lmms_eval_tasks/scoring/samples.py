@@ -1,7 +1,7 @@
 """The values that `process_results` hands to the harness, which logs them and hands them back to be aggregated."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lmms_eval_tasks.scoring.metrics import RATES, SCORES, Outcome, tally
@@ -10,7 +10,7 @@ from lmms_eval_tasks.scoring.signature import parse_signature
 
 logger = logging.getLogger("cameramotion")
 
-HOW_TO_FINISH = "Mend the cause, then run the same command with CAMERAMOTION_RESUME set to its --output_path"
+HOW_TO_FINISH = "To finish it, run it again with CAMERAMOTION_RESUME set to its --output_path"
 
 
 def sample_values(doc: Mapping[str, Any], reply: str | None) -> dict[str, Any]:
@@ -38,7 +38,15 @@ def aggregate(metric: str, values: Sequence[Mapping[str, Any]]) -> float | None:
             logger.warning("%s: left out %d questions that lack a rotation. Use multiples of 4", task, left_out)
         if counted.withheld and counted.ids:
             logger.error("%s: scores are withheld, as %s. %s", task, counted.withheld, HOW_TO_FINISH)
+        elif doubt := empty_replies(outcome.status for outcome in outcomes):
+            logger.warning("%s: %s", task, doubt)
     return counted.value(metric)
+
+
+def empty_replies(statuses: Iterable[str]) -> str:
+    """A warning, if there are any: they count as wrong, but they may be requests that failed."""
+    count = sum(status == "empty" for status in statuses)
+    return f"{count} replies are empty, as some backends' are when a request fails. {HOW_TO_FINISH}" if count else ""
 
 
 def _answer(value: str | list[str] | None) -> str | frozenset[str]:

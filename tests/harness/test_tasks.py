@@ -67,6 +67,10 @@ def test_a_killed_run_is_finished_without_asking_again(clips, tmp_path, command)
     assert results["cameramotion_vqa"]["answer_accuracy"] == results["cameramotion_cls"]["instance_accuracy"] == 1
     assert [entry["items"] for entry in command("score", output, "--format", "json")] == [12, 12]
 
+    # With nothing left to ask, no server is needed, and the folder still holds one run of each task.
+    evaluate(output, clips, *api(address), *BOTH, CAMERAMOTION_RESUME=str(output))
+    assert [entry["model"] for entry in command("score", output, "--format", "json")] == ["stand-in"] * 2
+
 
 def test_shards_merge_and_a_baseline_is_paired_only_with_its_own_task(tmp_path, command):
     data, model = write_release(tmp_path / "data", test=10), ("--model", "dummy", "--model_args", "response=B")

@@ -47,6 +47,8 @@ def test_every_form_of_predictions_scores_alike_and_ranks_with_harness_runs(data
         (lambda rows: [{"id": "c0", "labels": "zoom in"}], "line 1: `labels`"),
         (lambda rows: [{"id": "c0", "vector": [1] * 14}], "15 numbers"),
         (lambda rows: [{"id": "c0", "vector": [float("nan")] * 15}], "not a number"),
+        (lambda rows: [{"id": "c0", "vector": [97.5] * 15}], "from 0 to 1"),
+        (lambda rows: [row | {"prediction": "static"} for row in rows], "is `labels` the gold"),
         (lambda rows: [{"id": "c0", "answer": "A"}], "exactly one of"),
         (lambda rows: [{"id": "c0", "reply": "A" * 1_000_001}], "past the limit"),
         (lambda rows: [{"id": row["id"], "reply": "Hm."} for row in rows], "Add --task"),
@@ -87,6 +89,28 @@ def test_repeated_runs_and_other_arguments_stay_apart(data, tmp_path, command):
     write_run(tmp_path / "x", data, "m", perfect, only=slice(50), stamp="3")
     write_run(tmp_path / "x", data, "m", perfect, only=slice(50, None), stamp="4", gen_kwargs={"temperature": 1})
     assert "of 90 items" in command("score", tmp_path / "x", fails=True)
+
+
+def test_each_model_keeps_one_name_of_its_own(data, tmp_path, command):
+    write_run(tmp_path / "a", data, "/runs/lr-4/final", perfect, "vqa")
+    write_run(tmp_path / "b", data, "/runs/lr-5/final", perfect, "cls")
+    write_run(tmp_path / "c", data, "llava-hf/llava-1.5-7b-hf_finetuned_r16", perfect, "cls")
+    names = {entry["model"] for entry in command("score", tmp_path, "--format", "json")}
+    assert names == {"final (lr-4)", "final (lr-5)", "llava-hf/llava-1.5-7b-hf_finetuned_r16"}
+
+
+def test_trial_runs_do_not_hold_up_a_complete_one(data, tmp_path, command):
+    for stamp, (reply, only) in enumerate([(perfect, None), (lambda doc: "x", 4), (lambda doc: "y", 4)]):
+        write_run(tmp_path, data, "m", reply, only=slice(only), stamp=str(stamp))
+    assert values(command("score", tmp_path, "--format", "json")) == {"m": 1}
+
+
+def test_what_could_mislead_is_said(data, release, tmp_path, command, caplog):
+    write_run(tmp_path, data, "m", lambda doc: "" if doc["id"] < "c2" else "A")
+    assert "12 replies are empty" in command("score", tmp_path)
+    assert "does not exist" in command("score", tmp_path, "--data", tmp_path / "gone.csv", fails=True)
+    command("score", tmp_path, "--data", release)
+    assert "was not made on --data" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -91,3 +91,11 @@ def test_partial_failed_and_mixed_runs_are_refused_and_nothing_is_overwritten(da
     assert not (tmp_path / "out").exists()
     submit("two", "--model", "a", fails=False)
     assert "holds another submission" in submit("two", "--model", "b")
+
+
+def test_choosing_one_of_two_repeats_keeps_the_models_other_tasks(data, tmp_path, command):
+    for stamp, task in enumerate(["vqa", "vqa", "cls"]):
+        write_run(tmp_path / "runs", data, "m", perfect, task, stamp=str(stamp))
+    options = ("submit", tmp_path / "runs", "--out", tmp_path / "out", "--data", data, "--model")
+    assert "m [0], m [1]" in command(*options, "m", fails=True)
+    assert "Wrote cameramotion_vqa, cameramotion_cls" in command(*options, "m [1]")
