@@ -19,6 +19,7 @@ ALIGNED_FRAMES = 4  # Of each stretch. Those between its ends serve to tell the 
 SWIFT = 0.05  # Of the picture, from one frame to the next.
 BLACK = 24
 SMALLEST_SIDE, WORKING_SIDE = 16, 128
+LONGEST_SHAPE = 32  # Of one side to the other.
 
 
 class LostError(Exception):
@@ -51,7 +52,7 @@ def track(frames: Sequence[np.ndarray]) -> Iterator[Tracks]:
 
 def _prepare(frames: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Grey frames of one workable size, without black bars, whose edges would vote for a static camera."""
-    if len(frames) < 2 or min(frames[0].shape[:2]) < SMALLEST_SIDE:
+    if len(frames) < 2 or min(frames[0].shape[:2]) < max(SMALLEST_SIDE, max(frames[0].shape) / LONGEST_SHAPE):
         raise LostError("no-texture")
     height, width = frames[0].shape[:2]
     greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame for frame in frames]

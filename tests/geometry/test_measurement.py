@@ -92,6 +92,7 @@ FEATURELESS = {
     "black": np.zeros((8, 90, 120)),
     "grey with grain": np.random.RandomState(0).normal(100, 3, (8, 180, 240)),
     "a bare horizon": np.broadcast_to(np.repeat([200, 60], 90)[:, None], (8, 180, 240)),
+    "a sliver": np.random.RandomState(0).randint(0, 255, (1, 16, 7000)).repeat(8, axis=0),
     "a few pixels": np.random.RandomState(0).randint(0, 255, (8, 3, 5, 3)),
 }
 
@@ -110,7 +111,3 @@ def test_odd_clips_get_a_valid_set_or_a_problem(film):
             [whole[index][:height, :width] // np.uint8(dimmed) for index in rng.choice(8, rng.randint(9))]
         )
         assert is_valid(measured.labels) == (measured.problem is None)
-
-
-def test_a_sliver_of_a_picture_is_measured(film):
-    assert measure([np.tile(film(count=1)[0][:16], 30)] * 8).labels == STATIC
