@@ -8,7 +8,6 @@ import argparse
 import os
 import resource
 import tempfile
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -53,7 +52,7 @@ def benchmark(manifest: Path, scratch: Path, timed: int) -> None:
         "read_video + measure": measure_file,
         "label_video": lambda video: list(label_video(video)),
     }
-    spent: Counter[str] = Counter()
+    spent = dict.fromkeys(systems, 0.0)
     for video in (videos := videos[:timed]):  # Taking turns, the systems share any load on the machine.
         for name, system in systems.items():
             start = cpu_seconds()
