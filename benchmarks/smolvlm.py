@@ -67,7 +67,9 @@ def main() -> None:
     evaluate("cameramotion_geometry", "", TASKS)
     evaluate("dummy", "response=A", "cameramotion_vqa")
     evaluate("dummy", "response=static", "cameramotion_cls")
-    with served(args.dtype) as arguments:  # The model does not reason, but it can repeat itself for thousands of tokens.
+    with served(
+        args.dtype
+    ) as arguments:  # The model does not reason, but it can repeat itself for thousands of tokens.
         evaluate("openai", arguments, f"{TASKS},cameramotion_guided", "--gen_kwargs", "max_new_tokens=96")
     subprocess.run([BIN / "cameramotion", "compare", args.out / "runs", "--html", args.out / "report.html"], check=True)
 

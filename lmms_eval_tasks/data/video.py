@@ -5,11 +5,14 @@ import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
+from threading import get_ident
 
 import av
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size
@@ -33,10 +36,32 @@ def open_video(path: Path) -> Iterator[av.VideoStream]:
         raise InputError(f"{path} cannot be read as a video: {getattr(error, 'strerror', error)}") from error
 
 
+def packets(stream: av.VideoStream) -> Iterator[av.Packet]:
+    """The stream's packets. A file that ends early must not pass for a short video."""
+    container, stored, end = stream.container, 0, 0.0
+    for packet in container.demux():
+        end = max(end, ((packet.pts or 0) + (packet.duration or 0)) * float(packet.time_base or 0))
+        if packet.stream.index == stream.index:
+            stored += packet.size > 0
+            yield packet
+    if "matroska" in container.format.name:  # It states only its duration, sound included.
+        is_cut_off = end < (container.duration or 0) / av.time_base - 0.2
+    else:  # AVI also counts the empty packets that stand for dropped frames.
+        is_cut_off = stored < stream.frames and container.format.name != "avi"
+    if is_cut_off:
+        raise ValueError(f"it is cut off after {stored} frames")
+
+
+@lru_cache(maxsize=64)
+def _scaler(thread: int) -> VideoReformatter:
+    """Setting one up costs more than using it, so each thread keeps its own."""
+    return VideoReformatter()
+
+
 def upright(frame: av.VideoFrame, stream: av.VideoStream, pixels: str = "rgb24") -> np.ndarray:
     """The frame as a player shows it, at a clip's size. `pixels` is `rgb24` or `gray`."""
     width, height = clip_size(float(frame.width * (stream.sample_aspect_ratio or Fraction(1))), frame.height)
-    scaled = frame.reformat(width, height, pixels, interpolation="AREA")
+    scaled = _scaler(get_ident()).reformat(frame, width, height, pixels, interpolation="AREA")
     picture = scaled.to_ndarray()[:: -1 if _is_mirrored(frame) else 1]
     return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
 
@@ -64,16 +89,7 @@ def read_video(path: Path) -> list[Image.Image]:
 def _frame_times(path: Path) -> Sequence[int]:
     """Each frame's time, or its index where the file has no times, without decoding."""
     with open_video(path) as stream:
-        container, times, stored, end = stream.container, [], 0, 0
-        for packet in container.demux():
-            end = max(end, ((packet.pts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
-            if packet.size and packet.stream.index == stream.index:
-                stored += 1
-                times += [] if packet.is_discard else [packet.pts]
-        # Matroska states only its duration, and AVI also counts the empty packets that stand for dropped frames.
-        kind, seconds = container.format.name, (container.duration or 0) / av.time_base
-        if end < seconds - 0.2 if "matroska" in kind else stored < stream.frames and kind != "avi":
-            raise InputError(f"{path} is cut off after {stored} frames. Copy it again")
+        times = [packet.pts for packet in packets(stream) if packet.size and not packet.is_discard]
     return range(len(times)) if None in times else sorted(times)
 
 

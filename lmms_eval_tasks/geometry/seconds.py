@@ -12,7 +12,7 @@ import av
 import numpy as np
 
 from lmms_eval_tasks.data.frames import FRAMES
-from lmms_eval_tasks.data.video import open_video, upright
+from lmms_eval_tasks.data.video import open_video, packets, upright
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.geometry.measurement import measure
 from lmms_eval_tasks.geometry.tracking import Problem
@@ -80,7 +80,7 @@ def _timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, 
     """Each frame, with the times at which it appears and goes, counted from the first."""
     tick, usual = stream.time_base or Fraction(1), 1 / Fraction(stream.guessed_rate or 25)
     time = until = shift = Fraction(0)
-    for frame, ticks in _stamped(_decoded(stream)):
+    for frame, ticks in _stamped(frame for packet in packets(stream) for frame in stream.decode(packet)):
         stamp = until if ticks is None else shift + ticks * tick  # Raw streams have no timestamps.
         if stamp < time - RESTART:
             shift, stamp = shift + until - stamp, until
@@ -99,13 +99,3 @@ def _stamped(frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, i
         first = first or (frame.pts or 0, frame.dts or 0)
         ticks = (frame.pts, frame.dts)[shuffled]
         yield frame, None if ticks is None else ticks - first[shuffled]
-
-
-def _decoded(stream: av.VideoStream) -> Iterator[av.VideoFrame]:
-    """Every frame. A file that ends early must not pass for a short video; `open_video` names it in the error."""
-    count = 0
-    for packet in stream.container.demux(stream):
-        count += packet.size > 0
-        yield from stream.decode(packet)
-    if count < stream.frames and stream.container.format.name != "avi":  # AVI counts dropped frames too.
-        raise ValueError(f"it is cut off after {count} of its {stream.frames} frames")

@@ -117,7 +117,7 @@ def test_media_that_cannot_show_the_motion_is_refused(folder, command):
     for cut in (folder / "cut.mp4", folder / "cut.mkv"):
         write_mp4(cut, 25, (32, 32))
         cut.write_bytes(cut.read_bytes()[:-350])
-        assert f"{cut.name} is cut off" in refusal(cut.name)
+        assert f"{cut.name} cannot be read as a video: it is cut off" in refusal(cut.name)
     for picture, cause in [(grey_jpeg(0, (16, 32)), "differs in shape"), (grey_jpeg(0, (8200, 8)), "limit of 8192")]:
         (folder / "frames" / "3.jpg").write_bytes(picture)
         assert "3.jpg" in refusal("frames") and cause in refusal("frames")
