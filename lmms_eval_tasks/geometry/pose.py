@@ -12,11 +12,11 @@ WIDE_TURN, SLIGHT_PARALLAX = 0.2, 0.05  # Radians, and a share of them that leav
 
 # Costs are negative log-probabilities, tuned on rendered and real clips.
 EVIDENCE = 20  # Neighbouring tracks err alike, so all of them count as only this many.
-TRAVEL_COST = 12  # A depth for every track explains some noise as well.
-TURN_COST = 3  # A camera on rails does not turn at all.
+TRAVEL_COST = 13  # A depth for every track explains some noise as well.
+TURN_COST = 2  # A camera on rails does not turn at all.
 MOVE_COST = 2  # Operators make few moves at once.
-FLOOR_BONUS = 20  # What is lower in the picture tends to be nearer.
-HOLD_BONUS = 4  # A subject who stays in the middle is probably being circled.
+FLOOR_BONUS = 30  # What is lower in the picture tends to be nearer.
+HOLD_BONUS = 3  # A subject who stays in the middle is probably being circled.
 
 AXES = np.vstack([IDENTITY, -IDENTITY])
 HEADINGS = np.vstack([AXES, np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 3**0.5])  # A cube's faces and corners.
@@ -86,7 +86,9 @@ def _cost(scene: Scene, fit: Fit) -> np.ndarray:
 
     heading = fit.cameras.heading
     sizes = np.hstack([fit.turns, heading * mean]) ** 2
-    moves = np.log1p(100 * sizes / (sizes.max(axis=1, keepdims=True) + 1e-14)).sum(axis=1) / 2
+    each = np.log1p(100 * sizes / (sizes.max(axis=1, keepdims=True) + 1e-14)) / 2
+    opposed = fit.turns[:, (1, 0)] * heading[:, :2] * (-1, 1) > 0  # Travel against a turn is one move: an orbit.
+    moves = each.sum(axis=1) - (opposed * np.minimum(each[:, (1, 0)], each[:, 3:5])).sum(axis=1)
     circling = scene.held * ((heading[:, :2] @ (1, 1j)) * np.exp(-1j * np.angle(scene.drift))).real
     penalty = TURN_COST * ~fit.cameras.locked + MOVE_COST * moves
     return fit.cost() + penalty - FLOOR_BONUS * floor - HOLD_BONUS * circling
