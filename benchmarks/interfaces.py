@@ -1,6 +1,6 @@
 """Time everything that users call beside its baseline, at the release's test size and at ten times that.
 
-Commands are timed as whole processes. The two slow baselines are timed on a sample and scaled up. Needs ffmpeg.
+Commands are timed as whole processes. Work that repeats for each clip or resample is timed on a sample. Needs ffmpeg.
 """
 
 import argparse
@@ -38,17 +38,12 @@ class Cost(NamedTuple):
     megabytes: float | None = None
 
 
-def run(*command: object, times: int = 1) -> Cost:
-    costs = []
-    for _ in range(times):
-        start = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True
-        )
-        if done.returncode or "Traceback" in done.stderr:
-            sys.exit(done.stderr)
-        costs.append(Cost(time.perf_counter() - start, float(done.stdout)))
-    return min(costs)
+def run(*command: object) -> Cost:
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True)
+    if done.returncode or "Traceback" in done.stderr:
+        sys.exit(done.stderr)
+    return Cost(time.perf_counter() - start, float(done.stdout))
 
 
 def each(work: Callable[[Any], object], items: Iterable[Any]) -> Cost:
@@ -64,10 +59,10 @@ def show(what: str, cost: Cost, baseline: str, seconds: float) -> None:
     print(f"| {what} | {cost.seconds:.3g} | {memory} | {baseline} | {seconds:,.4g} | {speed} |", flush=True)
 
 
-def harness(data: Path, tasks: str = "cameramotion", *options: str, times: int = 1) -> Cost:
+def harness(data: Path, tasks: str = "cameramotion", *options: str) -> Cost:
     os.environ["CAMERAMOTION_DATA"] = str(data)
     output = ("--log_samples", "--output_path", data.with_name("logs"))
-    return run(BIN / "lmms-eval", "--model", "dummy", "--tasks", tasks, *output, *options, times=times)
+    return run(BIN / "lmms-eval", "--model", "dummy", "--tasks", tasks, *output, *options)
 
 
 def ffmpeg_recipe(shard: Path, folder: Path) -> float:
@@ -114,14 +109,16 @@ def data_and_harness(work: Path, count: int) -> Path:
         ("8 mirrored images", cls.TASK.vary("mirror"), "frames"),
         ("8 images with a distractor", cls.TASK.vary("distractor"), "frames"),
     ):
-        show(f"shards to {name}", each(cls.doc_to_visual, task.docs(clips, form)), *recipe)
+        docs = task.docs(clips, form)[:: max(1, count // 300)]
+        show(f"shards to {name}", Cost(each(cls.doc_to_visual, docs).seconds / len(docs) * count), *recipe)
 
     os.environ["HF_HOME"] = str(work / "cold-cache")
     harness(tiny)
-    cold, floor, warm = harness(data), harness(tiny, times=3), harness(data, times=3)
+    cold = harness(data)
+    floor, warm = map(min, zip(*((harness(tiny), harness(data)) for _ in range(3)), strict=True))  # In turns.
     show("harness, both tasks, cold", cold, "4 clips, warm", floor.seconds)
     show("harness, both tasks, warm", warm, "4 clips, warm", floor.seconds)
-    show("harness, `--limit 8`", harness(data, "cameramotion", "--limit=8", times=2), "4 clips, warm", floor.seconds)
+    show("harness, `--limit 8`", harness(data, "cameramotion", "--limit=8"), "4 clips, warm", floor.seconds)
     show("harness, six probes", harness(data, "cameramotion_probes"), "both tasks, warm", warm.seconds)
     for state in ("cold", "warm"):
         show(f"harness, guided, {state}", harness(data, "cameramotion_guided"), "both tasks, warm", warm.seconds)
@@ -135,7 +132,7 @@ def reports(work: Path, data: Path, gold: np.ndarray) -> None:
         ("`score`", ("score", one), 1),
         ("`submit`", ("submit", one, "--out", work / "submission"), 1),
         ("`verify`", ("verify", work / "submission" / "submission.json"), 1),
-        ("`compare`, one task", ("compare", runs, "--task", "cls"), MODELS),
+        ("`compare`, multi-label task", ("compare", runs, "--task", "cls"), MODELS),
         ("`compare`, both tasks", ("compare", runs), MODELS),
         ("`compare --html`, cold", ("compare", runs, *page), MODELS),
         ("`compare --html`, warm", ("compare", runs, *page), MODELS),
@@ -153,8 +150,9 @@ def functions(data: Path, gold: np.ndarray) -> None:
     extractor = ("lmms-eval's extractor", each(extract_mcq_answer, [text for text, _ in choices]).seconds)
     show("`parse_choice`", each(lambda pair: parse_choice(*pair), choices), *extractor)
     show("`parse_labels`", each(parse_labels, lists), *extractor)
-    reference = each(lambda p: f1_score(gold, p, average="macro", zero_division=0), [gold[::-1]])
-    show("`macro_f1`", each(lambda p: macro_f1(gold, p), [gold[::-1]]), "scikit-learn", reference.seconds)
+    guesses = [np.roll(gold, shift, 0) for shift in range(20)]
+    reference = each(lambda guess: f1_score(gold, guess, average="macro", zero_division=0), guesses)
+    show("`macro_f1`, 20 calls", each(lambda guess: macro_f1(gold, guess), guesses), "scikit-learn", reference.seconds)
 
 
 def labelling(work: Path, count: int) -> None:

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from lmms_eval_tasks.data.cache import cached, digest
@@ -53,6 +54,10 @@ class ClipSet:
 
 def indexed(key: object, read: Callable[[], list[Clip]]) -> list[Clip]:
     """The clips that `read` finds and checks, remembered until `key` changes."""
-    index = cached("index", key, lambda path: path.write_text(json.dumps(read())), ".json")
+    return _read_index(cached("index", key, lambda path: path.write_text(json.dumps(read())), ".json"))
+
+
+@lru_cache(maxsize=2)  # Each task of a run asks, and an entry never changes.
+def _read_index(index: Path) -> list[Clip]:
     clips = map(Clip._make, json.loads(index.read_bytes()))
     return [clip._replace(pictures=list(map(Picture._make, clip.pictures))) for clip in clips]

@@ -90,6 +90,8 @@ def _head(file: Path) -> str:
 
 
 def _read(file: Path, gold: Gold, kind: str | None, partial: bool) -> Iterator[Run]:
+    if kind and file.match(SAMPLES) and f"cameramotion_{kind}" not in file.name:
+        return
     if file.match(SAMPLES) or '"filtered_resps"' in _head(file):
         yield read_log(file)
     elif file.suffix.lower() in TABLES:

@@ -1,5 +1,6 @@
 """The metrics. Each is a function of counts summed over items, so that a bootstrap can resample counts."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -90,30 +91,34 @@ def answer_accuracy(gold: Sequence[str], predicted: Sequence[str | None]) -> flo
 
 def instance_accuracy(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The share of label sets that are exactly right. Each is a collection of primitives, or 15 zeros and ones."""
-    return _metric("instance_accuracy", map(_label_set, gold), map(_label_set, predicted))
+    return _metric("instance_accuracy", _label_sets(gold), _label_sets(predicted))
 
 
 def macro_f1(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The mean F1 of all 15 primitives, those that never occur included."""
-    return _metric("macro_f1", map(_label_set, gold), map(_label_set, predicted))
+    return _metric("macro_f1", _label_sets(gold), _label_sets(predicted))
 
 
 def weighted_f1(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The mean F1 of the primitives, each weighted by how often it occurs in the gold sets."""
-    return _metric("weighted_f1", map(_label_set, gold), map(_label_set, predicted))
+    return _metric("weighted_f1", _label_sets(gold), _label_sets(predicted))
 
 
 def _metric(name: str, gold: Iterable[Any], predicted: Iterable[Any]) -> float:
-    rows = [_counts(*pair, "answered") for pair in zip(gold, predicted, strict=True)]
-    if not rows:
+    pairs = Counter(zip(gold, predicted, strict=True))
+    if not pairs:
         raise ValueError("there are no items to score")
-    return float(FORMULAS[name](np.sum(rows, 0)))
+    return float(FORMULAS[name](np.dot(list(pairs.values()), [_counts(*pair, "answered") for pair in pairs])))
 
 
-def _label_set(row: Any) -> Labels:
-    values = row.tolist() if isinstance(row, np.ndarray) else list(row)
-    if len(values) == len(PRIMITIVES) and set(values) <= {0, 1}:
-        return frozenset(name for name, on in zip(PRIMITIVES, values, strict=True) if on)
-    if not set(values).issubset(PRIMITIVES):
+def _label_sets(rows: Iterable[Any]) -> Iterable[Labels]:
+    return map(_label_set, map(tuple, rows.tolist() if isinstance(rows, np.ndarray) else rows))
+
+
+@cache
+def _label_set(row: tuple[Any, ...]) -> Labels:
+    if len(row) == len(PRIMITIVES) and set(row) <= {0, 1}:
+        return frozenset(name for name, on in zip(PRIMITIVES, row, strict=True) if on)
+    if not set(row).issubset(PRIMITIVES):
         raise ValueError(f"expected a collection of primitives or 15 zeros and ones, not {row!r}")
-    return frozenset(values)
+    return frozenset(row)
