@@ -9,7 +9,9 @@ from collections import Counter
 from support.files import read_jsonl
 from support.harness import BIN
 
+from cameramotion_vqa import utils
 from lmms_eval_tasks import PRIMITIVES
+from lmms_eval_tasks.data.clips import Picture
 from lmms_eval_tasks.data.sources import load_clips
 
 
@@ -45,6 +47,14 @@ def test_nothing_is_written_beside_the_data(rendered):
     before = {path: path.stat().st_mtime_ns for path in (rendered.parent, *rendered.parent.rglob("*"))}
     assert len(load_clips(str(rendered)).clips) == 12
     assert {path: path.stat().st_mtime_ns for path in (rendered.parent, *rendered.parent.rglob("*"))} == before
+
+
+def test_a_warm_cache_reads_only_the_pixels_that_are_asked_for(rendered, monkeypatch):
+    load_clips(str(rendered))
+    read, stock = [], Picture.read
+    monkeypatch.setattr(Picture, "read", lambda picture: read.append(picture) or stock(picture))
+    utils.doc_to_visual(utils.TASK.docs(load_clips(str(rendered)), "frames")[3])
+    assert len(read) == 8
 
 
 def test_render_writes_a_usable_set_and_overwrites_nothing(tmp_path, command):
