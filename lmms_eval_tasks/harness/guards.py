@@ -4,7 +4,7 @@
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, wraps
 from importlib.metadata import version
 from pathlib import Path
@@ -57,7 +57,20 @@ def install_guards() -> None:
                 _check_baseline(results, name, docs[name], Path(baseline))
         return results
 
-    evaluator.evaluate = evaluate
+    evaluator.evaluate, evaluator.get_task_dict = evaluate, _for_chat_too(evaluator.get_task_dict)
+
+
+def _for_chat_too(stock: Callable[..., Any]) -> Callable[..., Any]:
+    """In the checkout, `--tasks cameramotion_vqa` names a folder, whose YAML is loaded as if for a simple backend."""
+
+    def get_task_dict(tasks: list[Any], manager: Any, task_type: str) -> Any:
+        ours = [task for task in tasks if isinstance(task, dict) and str(task.get("task")).startswith("cameramotion_")]
+        loaded = stock([task for task in tasks if task not in ours] if ours else tasks, manager, task_type)
+        for config in ours:
+            loaded |= manager._load_individual_task_or_group(config, task_type)
+        return loaded
+
+    return get_task_dict
 
 
 def _check_model(command: Any, docs: Mapping[str, list[Doc]]) -> Model:

@@ -1,5 +1,6 @@
 """Through the real `lmms-eval` command and its `openai` backend."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,13 @@ def test_a_perfect_model_scores_1_and_changed_data_is_not_served_from_the_cache(
         rows[0]["video"], rows[1]["video"] = rows[1]["video"], rows[0]["video"]
         results, _ = evaluate(tmp_path / "second", write_jsonl(clips, rows), *api(address), *BOTH, *cache)
         assert results["cameramotion_cls"]["instance_accuracy"] == 10 / 12
+
+
+def test_beside_its_own_folder_as_in_the_checkout_a_task_name_runs_just_that_task(clips, tmp_path):
+    shutil.copytree(Path(cameramotion_vqa.__file__).parent, tmp_path / "cameramotion_vqa")
+    with serving(ChatApi(Oracle(clips))) as address:
+        results, _ = evaluate(tmp_path, clips, *api(address), "--tasks", "cameramotion_vqa")
+    assert {task: row["answer_accuracy"] for task, row in results.items()} == {"cameramotion_vqa": 1}
 
 
 def test_an_outage_gives_no_score_and_is_not_cached(clips, tmp_path):
