@@ -12,6 +12,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,19 +81,18 @@ def ffmpeg_recipe(shard: Path, folder: Path) -> float:
         return each(convert, range(SAMPLE)).seconds / SAMPLE
 
 
-def sklearn_bootstrap(gold: np.ndarray) -> float:
-    """Seconds a model for the intervals of the multi-label metrics, by a loop over scikit-learn."""
+def sklearn_bootstrap(gold: np.ndarray, metrics: list[Callable[..., float]]) -> float:
+    """Seconds a model for the intervals of those metrics, by a loop over scikit-learn."""
     rng = np.random.default_rng(0)
     predicted = rng.permutation(gold)
 
     def resample(_: int) -> None:
         rows = rng.integers(len(gold), size=len(gold))
-        accuracy_score(gold[rows], predicted[rows])
-        for average in ("macro", "weighted"):
-            f1_score(gold[rows], predicted[rows], average=average, zero_division=0)
+        for metric in metrics:
+            metric(gold[rows], predicted[rows])
 
     resample(0)
-    return each(resample, range(SAMPLE)).seconds / SAMPLE * RESAMPLES
+    return each(resample, range(RESAMPLES // 50)).seconds * 50
 
 
 def data_and_harness(work: Path, count: int) -> Path:
@@ -126,18 +126,21 @@ def data_and_harness(work: Path, count: int) -> Path:
 
 
 def reports(work: Path, data: Path, gold: np.ndarray) -> None:
-    runs, loop = write_runs(data, work / "runs"), sklearn_bootstrap(gold)
+    runs = write_runs(data, work / "runs")
     one, page = runs / f"model-{MODELS - 1}", ("--html", work / "page.html")
-    for name, arguments, models in (
-        ("`score`", ("score", one), 1),
-        ("`submit`", ("submit", one, "--out", work / "submission"), 1),
-        ("`verify`", ("verify", work / "submission" / "submission.json"), 1),
-        ("`compare`, multi-label task", ("compare", runs, "--task", "cls"), MODELS),
-        ("`compare`, both tasks", ("compare", runs), MODELS),
-        ("`compare --html`, cold", ("compare", runs, *page), MODELS),
-        ("`compare --html`, warm", ("compare", runs, *page), MODELS),
+    f1_scores = (partial(f1_score, average=average, zero_division=0) for average in ("macro", "weighted"))
+    multi_label = sklearn_bootstrap(gold, [accuracy_score, *f1_scores])
+    both = multi_label + sklearn_bootstrap(np.arange(len(gold)) % 4, [accuracy_score])
+    for name, arguments, loop, tries in (
+        ("`score`", ("score", one), both, 3),
+        ("`submit`", ("submit", one, "--out", work / "submission"), both, 3),
+        ("`verify`", ("verify", work / "submission" / "submission.json"), both, 3),
+        ("`compare`, multi-label task", ("compare", runs, "--task", "cls"), MODELS * multi_label, 3),
+        ("`compare`, both tasks", ("compare", runs), MODELS * both, 3),
+        ("`compare --html`, cold", ("compare", runs, *page), MODELS * both, 1),
+        ("`compare --html`, warm", ("compare", runs, *page), MODELS * both, 1),
     ):
-        show(name, run(BIN / "cameramotion", *arguments), "scikit-learn loop", models * loop)
+        show(name, min(run(BIN / "cameramotion", *arguments) for _ in range(tries)), "scikit-learn loop", loop)
     print(f"| the page is {page[1].stat().st_size / 1e6:.1f} MB | | | | | |")
 
 

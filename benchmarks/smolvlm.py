@@ -26,9 +26,8 @@ def served(dtype: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, Path(MODEL).name)
         shutil.copytree(snapshot_download(MODEL, ignore_patterns="onnx/*"), copy)
-        settings = (
-            copy / "preprocessor_config.json"
-        )  # By default each frame is cut into 17 tiles, at 17 times the cost.
+        # By default each frame is cut into 17 tiles, at 17 times the cost.
+        settings = copy / "preprocessor_config.json"
         settings.write_text(json.dumps(json.loads(settings.read_text()) | {"do_image_splitting": False}))
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
@@ -67,9 +66,8 @@ def main() -> None:
     evaluate("cameramotion_geometry", "", TASKS)
     evaluate("dummy", "response=A", "cameramotion_vqa")
     evaluate("dummy", "response=static", "cameramotion_cls")
-    with served(
-        args.dtype
-    ) as arguments:  # The model does not reason, but it can repeat itself for thousands of tokens.
+    with served(args.dtype) as arguments:
+        # The model does not reason, but it can repeat itself for thousands of tokens.
         evaluate("openai", arguments, f"{TASKS},cameramotion_guided", "--gen_kwargs", "max_new_tokens=96")
     subprocess.run([BIN / "cameramotion", "compare", args.out / "runs", "--html", args.out / "report.html"], check=True)
 

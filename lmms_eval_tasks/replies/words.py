@@ -23,14 +23,14 @@ _CHARACTERS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {  
     for character in characters
 }
 _CHINESE = re.compile("|".join(sorted(CHINESE, key=len, reverse=True)))
-_REWRITES = [
+_REWRITES = [  # A pattern that starts with a literal, and looks behind only then, is found many times faster.
     (re.compile(pattern, re.MULTILINE), plain)
     for pattern, plain in {
         r"<\|[^<>]{1,30}>|</?[a-z_]{1,20}/?>(?<!<[acd]>)|\\[a-z]{2,10}\{|\\[()\[\]]|```[a-z]*": " ",  # Tags, LaTeX.
         r"^[ \t*#>]*(?:[-•+]|\d\d?[.)])[ *](?=.)": "",  # Bullets.
         r"~~[^~\n]{1,80}~~": " ",  # Struck out.
-        r"\bi\.e\.": ", that is",
-        r"\be\.g\.,?": "such as",
+        r"i\.e\.(?<!\w....)": ", that is",
+        r"e\.g\.(?<!\w....),?": "such as",
         r"\[[x✓]\]": "✓",
         r"\[[ ✗]\]": "✗",
         r"\] ?(and|,) ?\[": r" \1 ",  # Bracketed names side by side make one list, and so do JSON objects.
@@ -38,7 +38,7 @@ _REWRITES = [
         r"can(?:not|'t)\b": "can not",
         r"n't\b": " not",
         r"'s\b(?<!let's)": " is",
-        r"(?<=[a-z])-(?=[a-z])": " ",
+        r"-(?<=[a-z]-)(?=[a-z])": " ",
     }.items()
 ]
 # Only its capital or its emphasis tells this letter from the article, so it is bracketed before both are lost.

@@ -7,9 +7,11 @@ from typing import Any
 
 from lmms_eval_tasks.report.diagnosis import diagnose
 from lmms_eval_tasks.report.pairing import base_of, paired_figures
-from lmms_eval_tasks.report.runs import Run
+from lmms_eval_tasks.report.runs import Run, metrics_of
 from lmms_eval_tasks.scoring.backends import frame_problem, needs
+from lmms_eval_tasks.scoring.intervals import Estimate
 from lmms_eval_tasks.scoring.metrics import CORRECT, ITEMS, SCORES
+from lmms_eval_tasks.scoring.records import Item
 from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH, empty_replies
 from lmms_eval_tasks.scoring.signature import Signature
 from lmms_eval_tasks.scoring.significance import LEVEL, above_chance_p, holm, paired_p
@@ -44,13 +46,13 @@ class Board:
 
 def score_boards(runs: list[Run]) -> list[Board]:
     """A board for each signature and, among partial runs, for each set of items."""
-    groups: dict[tuple[Signature, frozenset[Any]], list[Run]] = defaultdict(list)
+    groups: dict[tuple[Signature, frozenset[Item]], list[Run]] = defaultdict(list)
     for run in runs:
-        groups[run.signature, frozenset(run.records)].append(run)
+        groups[run.signature, frozenset(record.item for record in run.records.values())].append(run)
     boards = []
     for (signature, _), group in groups.items():
         group.sort(key=lambda run: (bool(run.tally.withheld), -run.tally.counts[:, CORRECT].sum(), run.name))
-        boards.append(Board(signature, group, list(map(_entry, group))))
+        boards.append(Board(signature, group, list(map(_entry, group, metrics_of(group)))))
     boards.sort(key=lambda board: (board.signature.variant, board.signature.kind != "vqa", -len(board.runs)))
     for earlier, board in combinations(boards, 2):
         if earlier.signature.task == board.signature.task:
@@ -71,16 +73,13 @@ def compare_boards(runs: list[Run]) -> list[Board]:
                 entry["paired"] = paired_figures(run, base)
             elif run.signature.variant:
                 entry["notes"].append("not paired: that needs exactly one run of the base task by this model")
-        if (board.signature.task, board.signature.data, board.signature.split) == (
-            "cameramotion_cls",
-            "release",
-            "test",
-        ):
-            board.reported = [] if board.runs[0].partial else [_reported(*row) for row in REPORTED.items()]
+        task, data, split = board.signature.task, board.signature.data, board.signature.split
+        if (task, data, split) == ("cameramotion_cls", "release", "test") and not board.runs[0].partial:
+            board.reported = [_reported(*row) for row in REPORTED.items()]
     return boards
 
 
-def _entry(run: Run) -> Entry:
+def _entry(run: Run, metrics: dict[str, Estimate]) -> Entry:
     notes = []
     if run.tally.withheld:
         notes.append(f"scores withheld, as {run.tally.withheld}. {HOW_TO_FINISH}")
@@ -97,7 +96,7 @@ def _entry(run: Run) -> Entry:
         "model": run.name,
         "task": run.signature.task,
         "signature": str(run.signature),
-        "metrics": run.metrics,
+        "metrics": metrics,
         "items": len(run.records),
         "total": run.total,
         "partial": run.partial,

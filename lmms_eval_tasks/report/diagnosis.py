@@ -21,6 +21,7 @@ class Fault(NamedTuple):
     made: Callable[[Labels, Labels], bool]  # With this gold and this prediction.
 
 
+@cache
 def _moves(labels: Labels) -> set[str]:
     return {label.partition("-")[0] for label in labels}
 

@@ -49,9 +49,9 @@ def read_log(path: Path) -> Run:
             raise InputError(f"{path}, line {number}: not a sample of a camera-motion task ({cause})") from error
         if len(headings) > 1:
             raise InputError(f"{path}, line {number}: its signature differs from the first line's. {TWO_RUNS}")
-        if item.key in records:
-            raise InputError(f"{path}, line {number}: duplicate id {describe(item.key)}. {TWO_RUNS}")
-        records[item.key], positions[item.key] = record, position
+        if (key := item.key) in records:
+            raise InputError(f"{path}, line {number}: duplicate id {describe(key)}. {TWO_RUNS}")
+        records[key], positions[key] = record, position
     if not records:
         raise InputError(f"{path}, line 1: the file is empty")
     signature, total = headings.pop()

@@ -115,9 +115,8 @@ def _cue_is_right(item: Item) -> bool:
     if not item.options:
         return cue == item.gold
     overlaps = [len(cue & labels) / max(1, len(cue | labels)) for labels in map(option_labels, item.options)]
-    return [letter for letter, overlap in zip(LETTERS, overlaps, strict=True) if overlap == max(overlaps)] == [
-        item.gold
-    ]
+    best = [letter for letter, overlap in zip(LETTERS, overlaps, strict=True) if overlap == max(overlaps)]
+    return best == [item.gold]
 
 
 def _ignoring_the_video(variant: str, pairs: list[tuple[Record, list[Record]]]) -> Iterator[float | None]:

@@ -1,5 +1,6 @@
 """One model's replies to one task, wherever they came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -35,20 +36,10 @@ class Run:
         return tally(outcomes, circular=self.signature.variant == "circular")
 
     @cached_property
-    def scenes(self) -> np.ndarray:
-        """The scene number of each row of the tally."""
-        return scene_numbers(self.records[clip_id, 0].item.scene for clip_id in self.tally.ids)
-
-    @cached_property
     def scene_counts(self) -> np.ndarray:
-        return by_scene(self.tally.counts, self.scenes)
-
-    @cached_property
-    def metrics(self) -> dict[str, Estimate]:
-        names = (*SCORES[self.signature.kind], *RATES)
-        shown = {name: FORMULAS[name] for name in names if self.tally.shows(name)}
-        withheld = {name: Estimate(value=None, low=None, high=None) for name in names}
-        return withheld | (estimates(self.scene_counts, shown) if shown else {})
+        """The tally, summed to a row for each scene."""
+        scenes = scene_numbers(self.records[clip_id, 0].item.scene for clip_id in self.tally.ids)
+        return by_scene(self.tally.counts, scenes)
 
     @property
     def partial(self) -> bool:
@@ -67,3 +58,14 @@ class Run:
         """When the harness ran it, or else the name of its file's folder."""
         time, is_log, _ = self.files[-1].name.partition("_samples_")
         return time if is_log else self.files[-1].absolute().parent.name
+
+
+def metrics_of(runs: Sequence[Run]) -> list[dict[str, Estimate]]:
+    """Each run's metrics with their intervals. The runs are of one task, on the same items."""
+    formulas = {name: FORMULAS[name] for name in (*SCORES[runs[0].signature.kind], *RATES)}
+    found = estimates([run.scene_counts for run in runs], formulas) if runs[0].tally.ids else [{}] * len(runs)
+    withheld = Estimate(value=None, low=None, high=None)
+    return [
+        {name: metrics[name] if run.tally.shows(name) else withheld for name in formulas}
+        for run, metrics in zip(runs, found, strict=True)
+    ]

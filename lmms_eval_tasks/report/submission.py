@@ -17,7 +17,7 @@ from lmms_eval_tasks.data.sources import data_setting
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.replies import PARSER_VERSION
 from lmms_eval_tasks.report.gold import Gold, check_ids
-from lmms_eval_tasks.report.runs import Run
+from lmms_eval_tasks.report.runs import Run, metrics_of
 from lmms_eval_tasks.scoring.backends import frame_problem
 from lmms_eval_tasks.scoring.models import REMOVED, Model
 from lmms_eval_tasks.scoring.records import describe, judge
@@ -116,7 +116,7 @@ def _result(run: Run) -> Result:
             "caveat": signature.caveat,
             "origin": run.origin,
             "items": len(replies),
-            "metrics": run.metrics,
+            "metrics": metrics_of([run])[0],
             "replies": replies,
         }
     )

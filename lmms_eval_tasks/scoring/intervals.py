@@ -1,6 +1,6 @@
 """95% intervals from a seeded bootstrap that resamples scenes, or clips where the data has no scenes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypedDict
 
@@ -10,6 +10,8 @@ from scipy.special import ndtr, ndtri, stdtrit
 RESAMPLES = 10_000
 SEED = 0
 BLOCK = 250  # Resamples at a time, which keeps the weights in the processor's cache.
+
+Formula = Callable[[np.ndarray], np.ndarray]
 
 
 class Estimate(TypedDict):
@@ -30,15 +32,20 @@ def by_scene(counts: np.ndarray, scenes: np.ndarray) -> np.ndarray:
     return np.add.reduceat(counts[order], np.flatnonzero(np.diff(scenes[order], prepend=-1)))
 
 
-def estimates(counts: np.ndarray, formulas: Mapping[str, Callable[[np.ndarray], np.ndarray]]) -> dict[str, Estimate]:
-    """Each formula's value on the summed counts, which have a row for each scene, with its interval.
+def estimates(tables: Sequence[np.ndarray], formulas: Mapping[str, Formula]) -> list[dict[str, Estimate]]:
+    """For each table of counts, each formula's value on their sums, with its interval.
 
-    A formula may give NaN, for a figure that is undefined. A single scene gives no interval.
+    The tables have a row for each of the same scenes, and are resampled in one pass. A formula may give NaN, for a
+    figure that is undefined. A single scene gives no interval.
     """
-    scenes, rows = len(counts), counts.astype(np.float32)  # Whole and quarter counts are exact in float32.
-    sums = np.concatenate([block.astype(np.float32) @ rows for block in _weights(scenes)]).astype(float)
+    rows = np.hstack(tables, dtype=np.float32)  # Whole and quarter counts are exact in float32.
+    resampled = np.concatenate([weights.astype(np.float32) @ rows for weights in _weights(len(rows))])
+    found = []
     with np.errstate(invalid="ignore"):
-        return {name: _estimate(float(f(counts.sum(0))), f(sums), scenes) for name, f in formulas.items()}
+        for counts, part in zip(tables, np.hsplit(resampled, len(tables)), strict=True):
+            whole, sums = counts.sum(0), part.astype(float, order="F")
+            found.append({name: _estimate(float(f(whole)), f(sums), len(rows)) for name, f in formulas.items()})
+    return found
 
 
 def _estimate(value: float, resampled: np.ndarray, scenes: int) -> Estimate:
@@ -58,16 +65,16 @@ def means(values: Mapping[str, list[float | None]], scenes: np.ndarray) -> dict[
     table = np.array(list(values.values()), float).T
     counts = np.hstack([np.nan_to_num(table), ~np.isnan(table)])
 
-    def mean_of(column: int) -> Callable[[np.ndarray], np.ndarray]:
+    def mean_of(column: int) -> Formula:
         return lambda sums: sums[..., column] / sums[..., column + len(values)]
 
-    return estimates(by_scene(counts, scenes), {name: mean_of(column) for column, name in enumerate(values)})
+    return estimates([by_scene(counts, scenes)], {name: mean_of(column) for column, name in enumerate(values)})[0]
 
 
 @lru_cache(maxsize=2)
 def _weights(scenes: int) -> list[np.ndarray]:
     """How often each resample draws each scene. All models share them."""
-    rng = np.random.RandomState(SEED)  # NumPy has frozen this stream, so a submission verifies under any version.
+    bits = np.random.PCG64(SEED)  # NumPy has frozen the raw stream, so a submission verifies under any version.
     starts = np.arange(BLOCK)[:, None] * scenes
-    draws = (starts + rng.randint(scenes, size=(BLOCK, scenes), dtype=np.int32) for _ in range(RESAMPLES // BLOCK))
+    draws = (starts + (bits.random_raw((BLOCK, scenes)) % scenes).view(np.int64) for _ in range(RESAMPLES // BLOCK))
     return [np.bincount(d.ravel(), minlength=BLOCK * scenes).astype(np.uint8).reshape(BLOCK, scenes) for d in draws]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from lmms_eval_tasks.replies import MOST_CHARACTERS, is_failure, parse_choice, parse_labels
@@ -11,6 +11,7 @@ from lmms_eval_tasks.taxonomy import LETTERS, PRIMITIVES, Labels, ordered
 
 Answer = str | Labels  # A letter or a label set. An empty one is no answer.
 Key = tuple[str, int]
+Texts = tuple[str, ...]
 
 
 class Item(NamedTuple):
@@ -21,22 +22,29 @@ class Item(NamedTuple):
     scene: str | None
     gold: Answer
     labels: Labels
-    options: tuple[str, ...]  # None in the multi-label task.
+    options: Texts  # Empty in the multi-label task.
     cue: Labels | None  # What a guided prompt says of the motion.
 
     @classmethod
     def from_doc(cls, doc: Mapping[str, Any]) -> Item:
         """From a task's doc or a logged sample, which share these keys."""
-        labels, options, cue = frozenset(doc["labels"]), tuple(doc["options"]), doc["cue"]
-        if not labels.union(cue or ()).issubset(PRIMITIVES) or (options and doc["gold"] not in LETTERS):
-            raise ValueError("its gold is no answer to this task")
-        gold = doc["gold"] if options else labels
-        cue = None if cue is None else frozenset(cue)
-        return cls(str(doc["id"]), int(doc["rotation"]), doc["scene"], gold, labels, options, cue)
+        options, cue = tuple(doc["options"]), None if doc["cue"] is None else tuple(doc["cue"])
+        letter = doc["gold"] if options else ""
+        return _item(doc["id"], doc["rotation"], doc["scene"], letter, tuple(doc["labels"]), options, cue)
 
     @property
     def key(self) -> Key:
         return self.id, self.rotation
+
+
+@cache  # Every model's log repeats the same items, which are checked and kept once.
+def _item(
+    clip_id: str, rotation: int, scene: str | None, letter: str, labels: Texts, options: Texts, cue: Texts | None
+) -> Item:
+    if not {*labels, *(cue or ())}.issubset(PRIMITIVES) or (options and letter not in LETTERS):
+        raise ValueError("its gold is no answer to this task")
+    truth, stated = frozenset(labels), None if cue is None else frozenset(cue)
+    return Item(str(clip_id), int(rotation), scene, letter or truth, truth, options, stated)
 
 
 class Record(NamedTuple):
@@ -63,7 +71,7 @@ def judge(item: Item, reply: str | Labels | None) -> Record:
 
 
 @lru_cache(maxsize=2**14)  # Most replies are one of a few short texts.
-def _read(reply: str, options: tuple[str, ...]) -> tuple[Answer, str]:
+def _read(reply: str, options: Texts) -> tuple[Answer, str]:
     nothing: Answer = "" if options else frozenset()
     if not reply:
         return nothing, "empty"

@@ -94,3 +94,11 @@ def test_latex_compiles(odd_names, data, command):
     (odd_names / "paper.tex").write_text(document, encoding="utf-8")
     compiled = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=odd_names, capture_output=True)
     assert compiled.returncode == 0, compiled.stdout
+
+
+def test_a_log_whose_gold_was_edited_is_not_ranked_with_the_others(data, tmp_path, command):
+    write_run(tmp_path / "a", data, "a", perfect)
+    write_run(tmp_path / "b", data, "b", lambda doc: "A")
+    samples = next((tmp_path / "b").rglob("*.jsonl"))
+    samples.write_text(samples.read_text().replace('"gold": "B"', '"gold": "A"'))
+    assert "Not ranked with" in command("compare", tmp_path)

@@ -26,7 +26,9 @@ def label_counts(rng, scenes, clips):
 def test_intervals_cover(scenes, clips):
     rng, formulas = np.random.default_rng(0), {name: FORMULAS[name] for name in SCORES["cls"]}
     population = label_counts(rng, 50_000, clips).sum(0)
-    trials = [estimates(label_counts(rng, scenes, clips), formulas) for _ in range(400)]
+    trials = [
+        trial for _ in range(20) for trial in estimates([label_counts(rng, scenes, clips) for _ in range(20)], formulas)
+    ]
     for name, formula in formulas.items():
         coverage = np.mean([trial[name]["low"] <= formula(population) <= trial[name]["high"] for trial in trials])
         print(f"{name} is covered in {coverage:.1%} of the trials")
@@ -34,8 +36,8 @@ def test_intervals_cover(scenes, clips):
 
 
 def test_one_scene_gives_no_interval():
-    found = estimates(np.array([[4.0, 3]]), {"accuracy": FORMULAS["answer_accuracy"]})
-    assert found == {"accuracy": {"value": 0.75, "low": None, "high": None}}
+    found = estimates([np.array([[4.0, 3]])], {"accuracy": FORMULAS["answer_accuracy"]})
+    assert found == [{"accuracy": {"value": 0.75, "low": None, "high": None}}]
 
 
 def test_the_paired_test_is_exact():
