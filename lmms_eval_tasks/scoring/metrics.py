@@ -1,7 +1,6 @@
 """The metrics. Each is a function of counts summed over items, so that a bootstrap can resample counts."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -77,48 +76,61 @@ def tally(outcomes: Sequence[Outcome], circular: bool = False) -> Tally:
 @cache
 def _counts(gold: str | Labels, parsed: str | Labels, status: str) -> np.ndarray:
     row = [1, gold == parsed, status in ("unanswered", "empty"), status == "failed"]
-    if isinstance(gold, frozenset) and isinstance(parsed, frozenset):
-        row += [name in labels for labels in (gold & parsed, parsed, gold) for name in PRIMITIVES]
+    if isinstance(gold, frozenset):
+        row += _label_counts(_vector(gold), _vector(parsed)).tolist()
     return np.array(row, float)
+
+
+def _label_counts(gold: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """The HITS, PREDICTED and SUPPORT columns, from label vectors or from matrices of them."""
+    return np.concatenate([gold & predicted, predicted, gold], -1)
 
 
 def answer_accuracy(gold: Sequence[str], predicted: Sequence[str | None]) -> float:
     """The share of letters that are right. None, for no answer, is wrong."""
     if not set(gold) | set(predicted) <= {*LETTERS, None}:
         raise ValueError("expected letters from A to D, or None for no answer")
-    return _metric("answer_accuracy", gold, predicted)
+    return _metric("answer_accuracy", np.array([a == b for a, b in zip(gold, predicted, strict=True)]))
 
 
 def instance_accuracy(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The share of label sets that are exactly right. Each is a collection of primitives, or 15 zeros and ones."""
-    return _metric("instance_accuracy", _label_sets(gold), _label_sets(predicted))
+    return _label_metric("instance_accuracy", gold, predicted)
 
 
 def macro_f1(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The mean F1 of all 15 primitives, those that never occur included."""
-    return _metric("macro_f1", _label_sets(gold), _label_sets(predicted))
+    return _label_metric("macro_f1", gold, predicted)
 
 
 def weighted_f1(gold: Iterable[Any], predicted: Iterable[Any]) -> float:
     """The mean F1 of the primitives, each weighted by how often it occurs in the gold sets."""
-    return _metric("weighted_f1", _label_sets(gold), _label_sets(predicted))
+    return _label_metric("weighted_f1", gold, predicted)
 
 
-def _metric(name: str, gold: Iterable[Any], predicted: Iterable[Any]) -> float:
-    pairs = Counter(zip(gold, predicted, strict=True))
-    if not pairs:
+def _metric(name: str, correct: np.ndarray, label_sums: Iterable[int] = ()) -> float:
+    if not len(correct):
         raise ValueError("there are no items to score")
-    return float(FORMULAS[name](np.dot(list(pairs.values()), [_counts(*pair, "answered") for pair in pairs])))
+    return float(FORMULAS[name](np.array([len(correct), correct.sum(), 0, 0, *label_sums])))
 
 
-def _label_sets(rows: Iterable[Any]) -> Iterable[Labels]:
-    return map(_label_set, map(tuple, rows.tolist() if isinstance(rows, np.ndarray) else rows))
+def _label_metric(name: str, gold: Iterable[Any], predicted: Iterable[Any]) -> float:
+    truth, said = _matrix(gold), _matrix(predicted)
+    if len(truth) != len(said):
+        raise ValueError(f"there are {len(truth)} gold sets and {len(said)} predicted ones")
+    return _metric(name, (truth == said).all(1), _label_counts(truth, said).sum(0))
+
+
+def _matrix(rows: Iterable[Any]) -> np.ndarray:
+    if isinstance(rows, np.ndarray) and rows.shape[1:] == (len(PRIMITIVES),) and ((rows == 0) | (rows == 1)).all():
+        return rows == 1
+    return np.array([_vector(tuple(row)) for row in rows], bool).reshape(-1, len(PRIMITIVES))
 
 
 @cache
-def _label_set(row: tuple[Any, ...]) -> Labels:
+def _vector(row: Collection[Any]) -> np.ndarray:
     if len(row) == len(PRIMITIVES) and set(row) <= {0, 1}:
-        return frozenset(name for name, on in zip(PRIMITIVES, row, strict=True) if on)
+        return np.array(row, bool)
     if not set(row).issubset(PRIMITIVES):
         raise ValueError(f"expected a collection of primitives or 15 zeros and ones, not {row!r}")
-    return frozenset(row)
+    return np.array([name in row for name in PRIMITIVES])
