@@ -80,9 +80,9 @@ def preamble(doc: Doc) -> Iterator[str]:
 
 def frames(doc: Doc) -> Frames:
     """The doc's 8 frames, changed as its probe asks."""
-    images = [decode(picture.read()) for picture in _pictures(doc)]
+    images = (decode(picture.read()) for picture in _pictures(doc))
     probe = PROBES.get(doc["variant"])
-    return probe.frames(images, doc["id"]) if probe else images
+    return probe.frames(images, doc["id"]) if probe else list(images)
 
 
 def visuals(doc: Doc, container: str = "") -> list[Any]:

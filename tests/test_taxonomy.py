@@ -62,6 +62,6 @@ def test_probes_agree_with_re_rendered_camera_paths(probe):
     assert [changed(shot).labels for shot in shots] == [PROBES[probe].labels(shot.labels) for shot in shots]
     agreed = 0
     for shot in shots[:12]:
-        frames = PROBES[probe].frames(list(map(Image.fromarray, render(shot))), "id")
+        frames = PROBES[probe].frames(map(Image.fromarray, render(shot)), "id")
         agreed += measure(np.array(frames)).labels == measure(render(changed(shot))).labels == changed(shot).labels
     assert agreed >= 10
