@@ -12,7 +12,8 @@ WIDE_TURN, SLIGHT_PARALLAX = 0.2, 0.05  # Radians, and a share of them that leav
 
 # Costs are negative log-probabilities, tuned on rendered and real clips.
 EVIDENCE = 20  # Neighbouring tracks err alike, so all of them count as only this many.
-TRAVEL_COST = 13  # A depth for every track explains some noise as well.
+TURN_FITS = 13  # A turn that costs less leaves nothing for travel to explain.
+TRAVEL_COST = 18  # A depth for every track explains some noise as well.
 TURN_COST = 2  # A camera on rails does not turn at all.
 MOVE_COST = 2  # Operators make few moves at once.
 FLOOR_BONUS = 30  # What is lower in the picture tends to be nearer.
@@ -47,7 +48,7 @@ def _leaves_parallax(turn: Fit) -> bool:
     wide = angle > WIDE_TURN and turn.cameras.zoom[0] < 0.5
     if wide and quantile(abs(turn.parallax[0]), turn.weights, 0.8) < SLIGHT_PARALLAX * angle:
         return False
-    return bool(turn.cost()[0] > TRAVEL_COST)
+    return bool(turn.cost()[0] > TURN_FITS)
 
 
 def _fit_travel(scene: Scene, turn: Fit) -> Fit | None:
@@ -58,7 +59,7 @@ def _fit_travel(scene: Scene, turn: Fit) -> Fit | None:
     else:
         fit = Fit(_search(scene, rotation, reach), turn.tracks, turn.weights).improved([1] * 4)
     costs = _cost(scene, fit)
-    if costs.min() + TRAVEL_COST > turn.cost()[0]:
+    if costs.min() + TRAVEL_COST > (turn.cost() + _move_cost(turn, turn.cameras.heading))[0]:
         return None
     return Fit(fit.cameras.only([costs.argmin()]), scene.tracks, scene.weights)
 
@@ -85,13 +86,17 @@ def _cost(scene: Scene, fit: Fit) -> np.ndarray:
     floor = np.average(np.tanh((fit.nearness - mean) / spread) * lowness, 1, fit.weights)
 
     heading = fit.cameras.heading
-    sizes = np.hstack([fit.turns, heading * mean]) ** 2
-    each = np.log1p(100 * sizes / (sizes.max(axis=1, keepdims=True) + 1e-14)) / 2
-    opposed = fit.turns[:, (1, 0)] * heading[:, :2] * (-1, 1) > 0  # Travel against a turn is one move: an orbit.
-    moves = each.sum(axis=1) - (opposed * np.minimum(each[:, (1, 0)], each[:, 3:5])).sum(axis=1)
     circling = scene.held * ((heading[:, :2] @ (1, 1j)) * np.exp(-1j * np.angle(scene.drift))).real
-    penalty = TURN_COST * ~fit.cameras.locked + MOVE_COST * moves
-    return fit.cost() + penalty - FLOOR_BONUS * floor - HOLD_BONUS * circling
+    return fit.cost() + _move_cost(fit, heading * mean) - FLOOR_BONUS * floor - HOLD_BONUS * circling
+
+
+def _move_cost(fit: Fit, travel: np.ndarray) -> np.ndarray:
+    """The prior against turning at all, and against many moves at once."""
+    sizes = np.hstack([fit.turns, travel]) ** 2
+    each = np.log1p(100 * sizes / (sizes.max(axis=1, keepdims=True) + 1e-14)) / 2
+    opposed = fit.turns[:, (1, 0)] * travel[:, :2] * (-1, 1) > 0  # Travel against a turn is one move: an orbit.
+    moves = each.sum(axis=1) - (opposed * np.minimum(each[:, (1, 0)], each[:, 3:5])).sum(axis=1)
+    return TURN_COST * ~fit.cameras.locked + MOVE_COST * moves
 
 
 def _thinned(scene: Scene, most: int) -> tuple[Tracks, np.ndarray]:
