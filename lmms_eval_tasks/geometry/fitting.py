@@ -5,6 +5,7 @@ further the nearer it is (Longuet-Higgins and Prazdny, 1980). So its error is wh
 along it, which would put it behind the camera. A camera with no heading only turns, and all movement is error.
 """
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from lmms_eval_tasks.geometry.alignment import Tracks
 
-USUAL_FOCAL = 1.3  # Over the side of a square of the picture's area: 42 degrees, between the benchmark's 27 and 67.
+USUAL_FOCAL = 0.92  # Over the diagonal: 42 degrees across a square picture, between the benchmark's 27 and 67.
 FOCAL_SPREAD = 0.4  # The standard deviation of its logarithm.
 WORST_ERROR = 30  # Squared standard deviations, past which an outlier costs no more.
 IDENTITY = np.eye(3)
@@ -45,7 +46,7 @@ class Fit:
     def __init__(self, cameras: Cameras, tracks: Tracks, weights: np.ndarray) -> None:
         self.cameras, self.tracks, self.weights = cameras, tracks, weights
         rotation, heading, zoom, _ = cameras
-        focal = USUAL_FOCAL * (tracks.width * tracks.height) ** 0.5 * np.exp(zoom)[:, None]
+        focal = USUAL_FOCAL * math.hypot(tracks.width, tracks.height) * np.exp(zoom)[:, None]
         last = tracks.paths[-1]
         x, y, z = (rotation[..., :2] @ [last.real, last.imag] / focal[..., None] + rotation[..., 2:]).swapaxes(0, 1)
         self._forward = np.maximum(z, 1e-3)
@@ -100,7 +101,10 @@ class Fit:
         step = -np.linalg.solve(hessian, gradient)[..., 0]
         heading = heading + step[:, 4:]
         heading /= np.sqrt((heading**2).sum(axis=1, keepdims=True)) + 1e-12
-        return Cameras(_cayley(step[:, :3]) @ rotation, heading, zoom + step[:, 3].clip(-0.3, 0.3), locked)
+        # A longer lens needs less pan and tilt for the same shift. The step has that to first order: make it exact.
+        longer, sideways = step[:, 3].clip(-0.3, 0.3), self.turns[:, :2]
+        step[:, :2] = (sideways * (1 + step[:, 3:4]) + step[:, :2]) * np.exp(-longer[:, None]) - sideways
+        return Cameras(_cayley(step[:, :3]) @ rotation, heading, zoom + longer, locked)
 
     def _jacobian(self) -> np.ndarray:
         """How the parallax changes with rotation (3), zoom and heading (3), with its two parts side by side."""
