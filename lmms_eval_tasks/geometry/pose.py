@@ -13,7 +13,7 @@ WIDE_TURN, SLIGHT_PARALLAX = 0.2, 0.05  # Radians, and a share of them that leav
 # Costs are negative log-probabilities, tuned on rendered and real clips.
 EVIDENCE = 20  # Neighbouring tracks err alike, so all of them count as only this many.
 TURN_FITS = 13  # A turn that costs less leaves nothing for travel to explain.
-TRAVEL_COST = 18  # A depth for every track explains some noise as well.
+TRAVEL_COST = 19  # A depth for every track explains some noise as well.
 TURN_COST = 2  # A camera on rails does not turn at all.
 MOVE_COST = 2  # Operators make few moves at once.
 FLOOR_BONUS = 30  # What is lower in the picture tends to be nearer.
@@ -46,7 +46,8 @@ def _leaves_parallax(turn: Fit) -> bool:
     angle = np.linalg.norm(turn.turns)
     # A truck along a wall also looks like a wide turn, but only through a very long lens.
     wide = angle > WIDE_TURN and turn.cameras.zoom[0] < 0.5
-    if wide and quantile(abs(turn.parallax[0]), turn.weights, 0.8) < SLIGHT_PARALLAX * angle:
+    slight = SLIGHT_PARALLAX * (2 if turn.tracks.swift else 1)  # Blur and rolling shutters mimic parallax.
+    if wide and quantile(abs(turn.parallax[0]), turn.weights, 0.8) < slight * angle:
         return False
     return bool(turn.cost()[0] > TURN_FITS)
 

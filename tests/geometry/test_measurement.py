@@ -50,6 +50,12 @@ def test_turns_are_measured_in_degrees(film, turn):
     assert measure(film(*turn)).motion == pytest.approx((*turn, 0, 0, 0), abs=0.1 * max(map(abs, turn)))
 
 
+@pytest.mark.parametrize("zoom", [1.5, 2, 2.5])
+@pytest.mark.parametrize(("turn", "labels"), [((3, 0), {"pan-left"}), ((-2, 2), {"pan-right", "tilt-up"})])
+def test_a_turn_through_a_long_lens_on_a_wide_picture_is_no_truck(film, zoom, turn, labels):
+    assert measure(film(*turn, size=(448, 186), zoom=zoom)).labels == labels
+
+
 def test_a_fast_blurred_pan_is_not_a_cut(film):
     assert measure([cv2.blur(frame, (15, 1)) for frame in film(pan=75)]).labels == {"pan-left"}
 
