@@ -9,11 +9,11 @@ A reply passes through four stages:
 4. `choice` or `labels` picks the answer from those claims, or gives none.
 """
 
-from .choice import parse_choice
-from .failures import is_failure
-from .labels import parse_labels
-from .markup import MOST_CHARACTERS
-from .names import read_label_names
+from lmms_eval_tasks.replies.choice import parse_choice
+from lmms_eval_tasks.replies.failures import is_failure
+from lmms_eval_tasks.replies.labels import parse_labels
+from lmms_eval_tasks.replies.markup import MOST_CHARACTERS
+from lmms_eval_tasks.replies.names import read_label_names
 
 PARSER_VERSION = 1  # Part of every signature: raise it in any release that reads some reply differently.
 

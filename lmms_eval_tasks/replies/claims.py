@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .stances import SEEN, WRONG, Stance, stance_between
+from lmms_eval_tasks.replies.stances import SEEN, WRONG, Stance, stance_between
 
 REACH = 100  # Characters of context read on each side of a mention. The bound keeps the work linear.
 

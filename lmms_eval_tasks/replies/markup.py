@@ -2,8 +2,8 @@
 
 import re
 
-from ..errors import InputError
-from .failures import is_failure
+from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.replies.failures import is_failure
 
 MOST_CHARACTERS = 1_000_000
 

@@ -2,9 +2,18 @@
 
 import re
 
-from ..taxonomy import DIRECTIONS, PRIMITIVES
-from .subjects import THE_CAMERA, THE_SHOT, has_subject, tells_of_a_thing
-from .vocabulary import CAMERA, DIRECTED_VERBS, EVERYDAY_VERBS, FILM_VERBS, MANNER, MOVES, PROSE_WAYS, THINGS
+from lmms_eval_tasks.replies.subjects import THE_CAMERA, THE_SHOT, has_subject, tells_of_a_thing
+from lmms_eval_tasks.replies.vocabulary import (
+    CAMERA,
+    DIRECTED_VERBS,
+    EVERYDAY_VERBS,
+    FILM_VERBS,
+    MANNER,
+    MOVES,
+    PROSE_WAYS,
+    THINGS,
+)
+from lmms_eval_tasks.taxonomy import DIRECTIONS, PRIMITIVES
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
 OTHER = "Z"  # A zoom, or a move with no direction. It is marked so that "no zoom or pan left" is denied as one list.

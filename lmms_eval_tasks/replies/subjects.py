@@ -2,9 +2,9 @@
 
 import re
 
-from .claims import REACH
-from .stances import last_clause
-from .vocabulary import CAMERA, MANNER, PICTURE, THINGS
+from lmms_eval_tasks.replies.claims import REACH
+from lmms_eval_tasks.replies.stances import last_clause
+from lmms_eval_tasks.replies.vocabulary import CAMERA, MANNER, PICTURE, THINGS
 
 THE_CAMERA = re.compile(rf" (?:{CAMERA}) $")
 THE_SHOT = re.compile(  # Also the words after which a film term is a noun: "a slow panning", "this suggests tilting".

@@ -2,7 +2,7 @@
 
 import re
 
-from .vocabulary import CHINESE
+from lmms_eval_tasks.replies.vocabulary import CHINESE
 
 _CHARACTERS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {  # Full-width forms, then look-alikes.
     ord(character): plain
