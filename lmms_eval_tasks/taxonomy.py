@@ -90,6 +90,13 @@ class Motion(NamedTuple):
         x, y, z = (math.degrees(math.atan2(step, depth)) for step in to_first @ (last[:3, 3] - first[:3, 3]))
         return cls(pan=-ry, tilt=rx, roll=rz, truck=-x, crane=-y, dolly=z)
 
+    @classmethod
+    def named(cls, labels: Labels) -> Motion:
+        """One degree of each move. Some valid sets, such as an arc with a pan, come back under another name."""
+        signs = {move: (f"{move}-{a}" in labels) - (f"{move}-{b}" in labels) for move, (a, b) in DIRECTIONS.items()}
+        arc = signs.pop("arc")
+        return cls(**signs | {"truck": signs["truck"] + arc, "pan": signs["pan"] - arc})
+
     def labels(self) -> Labels:
         """Name the dominant components. The result is always a valid set."""
         largest = max(map(abs, self))

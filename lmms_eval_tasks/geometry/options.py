@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lmms_eval_tasks.geometry.measurement import Measurement
-from lmms_eval_tasks.taxonomy import DIRECTIONS, STATIC, STATIC_DEGREES, Labels, Motion
+from lmms_eval_tasks.taxonomy import STATIC, STATIC_DEGREES, Labels, Motion
 
 # A pan and a truck the same way look much alike, as do a tilt and a crane, so each is partial evidence of the other.
 LIKENESS = np.eye(6) + 0.5 * np.array([[{i, j} in ({0, 3}, {1, 4}) for i in range(6)] for j in range(6)])
@@ -25,14 +25,6 @@ def _fit(motion: np.ndarray, option: Labels) -> float:
     """The cosine between the motion and the option's. `static` fits as far as the motion is small."""
     if option == STATIC:
         return STATIC_DEGREES / max(STATIC_DEGREES, *abs(motion))
-    named = _typical_motion(option)
+    named = np.array(Motion.named(option))
     lengths = np.sqrt((motion @ LIKENESS @ motion) * (named @ LIKENESS @ named))
     return float(motion @ LIKENESS @ named / lengths) if lengths else 0.0
-
-
-def _typical_motion(option: Labels) -> np.ndarray:
-    """One unit of each move that the option names, in the order of a Motion."""
-    moves = {move: (f"{move}-{a}" in option) - (f"{move}-{b}" in option) for move, (a, b) in DIRECTIONS.items()}
-    moves["truck"] += moves["arc"]
-    moves["pan"] -= moves["arc"]
-    return np.array([moves[move] for move in Motion._fields])

@@ -80,7 +80,8 @@ def _label_sets(rng: Random, style: Style) -> Iterator[Labels]:
     """Deal from shuffled decks, so that no set comes twice before the rest of its deck has come once."""
     decks = [[STATIC]]
     for size in (1, 2, 3):
-        decks.append([labels for labels in valid_sets(size) if labels != STATIC and _signs(labels).labels() == labels])
+        moving = (labels for labels in valid_sets(size) if labels != STATIC)
+        decks.append([labels for labels in moving if Motion.named(labels).labels() == labels])
     rising = [{"crane-up", "tilt-down"}, *({"crane-up", "tilt-down", f"arc-{way}"} for way in DIRECTIONS["arc"])]
     decks.append([way for move in ({"arc-clockwise"}, *rising) for way in (frozenset(move), reverse(frozenset(move)))])
     piles = [cycle(rng.sample(deck, len(deck))) for deck in decks]
@@ -89,16 +90,8 @@ def _label_sets(rng: Random, style: Style) -> Iterator[Labels]:
         yield from rng.sample(dozen, len(dozen))
 
 
-def _signs(labels: Labels) -> Motion:
-    """One degree of each named move. Some valid sets, such as an arc with a pan, come back under another name."""
-    signs = {move: (f"{move}-{a}" in labels) - (f"{move}-{b}" in labels) for move, (a, b) in DIRECTIONS.items()}
-    if arc := signs.pop("arc"):
-        signs.update(truck=arc, pan=-arc)
-    return Motion(**signs)
-
-
 def _plan(rng: Random, scene: str, labels: Labels, hard: bool) -> Shot:
-    style, signs = HARD if hard else EASY, _signs(labels)
+    style, signs = HARD if hard else EASY, Motion.named(labels)
     orbits = signs.truck * signs.pan < 0 or signs.crane * signs.tilt < 0
     seed, subject = rng.getrandbits(32), rng.random() < style.peopled or orbits
     views = _views(rng, scene, subject_faces(seed, hard) if subject else [], hard)
