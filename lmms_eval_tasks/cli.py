@@ -113,6 +113,8 @@ def compare(
     """Rank models side by side, test their differences, and show why each one fails."""
     from lmms_eval_tasks.report import boards, finding, formats
 
+    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):  # As after `--html predictions/*`.
+        raise InputError(f"--html would overwrite {html}. Give it the page's name, such as --html report.html")
     gold = _gold(data, split)
     compared = boards.compare_boards(finding.find_runs(paths, gold, task and task.value, partial))
     print(formats.render(compared, form.value, details), end="")

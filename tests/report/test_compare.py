@@ -102,3 +102,10 @@ def test_a_log_whose_gold_was_edited_is_not_ranked_with_the_others(data, tmp_pat
     samples = next((tmp_path / "b").rglob("*.jsonl"))
     samples.write_text(samples.read_text().replace('"gold": "B"', '"gold": "A"'))
     assert "Not ranked with" in command("compare", tmp_path)
+
+
+def test_the_page_never_replaces_an_input(data, tmp_path, command):
+    first, second = (write_run(tmp_path / name, data, name, perfect) for name in "ab")
+    saved = first.read_bytes()
+    assert "would overwrite" in command("compare", "--html", first, second, fails=True)
+    assert first.read_bytes() == saved
