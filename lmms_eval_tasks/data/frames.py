@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -18,11 +17,6 @@ SHORT_SIDE = 336
 LONGEST_SIDE = 8192
 
 T = TypeVar("T")
-
-
-def natural_order(name: str) -> list[str | int]:
-    """A sort key that puts `2.jpg` before `10.jpg`."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name.casefold()))]
 
 
 def evenly_spaced(frames: Sequence[T]) -> list[T]:

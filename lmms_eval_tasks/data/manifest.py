@@ -9,11 +9,12 @@ from pathlib import Path
 
 from lmms_eval_tasks.data.cache import cached, file_states
 from lmms_eval_tasks.data.clips import Clip, Picture, indexed
-from lmms_eval_tasks.data.frames import check_pictures, encode, evenly_spaced, natural_order
+from lmms_eval_tasks.data.frames import check_pictures, encode, evenly_spaced
+from lmms_eval_tasks.data.order import doubtful_order, natural_order
 from lmms_eval_tasks.data.questions import make_distractors, question_text, with_answer
 from lmms_eval_tasks.data.rows import Row, read_rows
 from lmms_eval_tasks.data.workers import for_each
-from lmms_eval_tasks.errors import InputError, some
+from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.replies import read_label_names
 from lmms_eval_tasks.taxonomy import LETTERS, Labels, is_valid, ordered
 
@@ -100,20 +101,9 @@ def _media(row: Row) -> list[Path]:
         raise row.error(f"{path} holds fewer than 2 frames ({', '.join(PICTURES)})")
     if len({name.rpartition(".")[0] for name in files}) < len(files):
         raise row.error(f"{path} holds the same frame in two formats. Keep one")
-    if doubt := _doubtful_order([name.rpartition(".")[0].casefold() for name in files]):
+    if doubt := doubtful_order([name.rpartition(".")[0].casefold() for name in files]):
         raise row.error(f"{path}: the order of its frames is unclear, as {doubt}. Number them 1, 2, 3")
     return [path / name for name in evenly_spaced(files)]
-
-
-def _doubtful_order(names: list[str]) -> str:
-    """A stray picture would pass for a frame, and `0.5` and `0.25` could be times or counters."""
-    patterns = {re.sub(r"\d+", "#", name): name for name in names}
-    if len(patterns) > 1 and "#" in "".join(patterns):
-        return f"they are not named alike ({some(patterns.values(), 3)})"
-    if "#.#" in next(iter(patterns)):
-        as_decimals = [list(map(float, re.findall(r"\d+(?:\.\d+)?", name))) for name in names]
-        return "" if as_decimals == sorted(as_decimals) else "their numbers may be decimals"
-    return ""
 
 
 def _frame_files(folder: Path) -> list[str]:

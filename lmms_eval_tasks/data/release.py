@@ -14,7 +14,8 @@ from typing import Any
 
 from lmms_eval_tasks.data.cache import file_states
 from lmms_eval_tasks.data.clips import Clip, ClipSet, Picture, indexed
-from lmms_eval_tasks.data.frames import FRAMES, check_pictures, evenly_spaced, natural_order
+from lmms_eval_tasks.data.frames import FRAMES, check_pictures, evenly_spaced
+from lmms_eval_tasks.data.order import natural_order
 from lmms_eval_tasks.data.questions import OPTION_LINE
 from lmms_eval_tasks.data.rows import json_object, numbered_lines, read_text
 from lmms_eval_tasks.data.workers import for_each

@@ -123,13 +123,33 @@ def test_media_that_cannot_show_the_motion_is_refused(folder, command):
         assert "3.jpg" in refusal("frames") and cause in refusal("frames")
 
 
-@pytest.mark.parametrize("names", ["0.5 0.25 0.75 1.0", "frame_1 frame_2 thumbnail"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "0.5 0.25 0.75 1.0",
+        "frame_1 frame_2 thumbnail",
+        "cam1_1 cam1_2 cam2_1 cam2_2",
+        "IMG_9998 IMG_9999 IMG_0001",
+        "12-59-58pm 12-59-59pm 1-00-00pm",
+    ],
+)
 def test_frames_whose_order_is_unclear_are_refused(folder, names):
     (folder / "odd").mkdir()
     for name in names.split():
         (folder / "odd" / f"{name}.jpg").write_bytes(grey_jpeg(0))
     with pytest.raises(InputError, match="order of its frames is unclear"):
         frames_of(folder, "odd")
+
+
+@pytest.mark.parametrize(
+    "names", ["1 2 10 100", "0 9500", "0.0 0.5 1.0 1.5", "v2_0_640 v2_1_640", "9-59-59 10-00-00", "a b c"]
+)
+def test_frames_whose_order_is_clear_keep_it(folder, names):
+    (folder / "odd").mkdir()
+    for level, name in enumerate(names.split()):
+        (folder / "odd" / f"{name}.jpg").write_bytes(grey_jpeg(level))
+    seen = levels(frames_of(folder, "odd"))
+    assert seen == sorted(seen) and set(seen) == set(range(level + 1))
 
 
 @pytest.mark.parametrize("container", ["mkv", "flv", "avi", "mov"])
