@@ -29,9 +29,9 @@ def good_replies(parts: Sequence[Run]) -> dict[Key, Record]:
 
 
 def merge(runs: Iterable[Run]) -> list[Run]:
-    groups: dict[tuple[Model, Signature], list[Run]] = defaultdict(list)
-    for run in runs:
-        groups[run.model, run.signature].append(run)
+    groups: dict[tuple[Model, Signature, Path | None], list[Run]] = defaultdict(list)
+    for run in runs:  # A file's name is all that is known of the model behind predictions, so they never merge.
+        groups[run.model, run.signature, run.files[0] if run.origin == "predictions" else None].append(run)
     return [run for group in groups.values() for run in _merge_group(group)]
 
 

@@ -76,6 +76,15 @@ def test_shards_and_retries_merge_by_id(data, tmp_path, command):
     assert "reply differently to c60" in command("score", tmp_path, fails=True)
 
 
+def test_predictions_files_of_one_name_are_not_merged(data, tmp_path, command):
+    rows = [{"id": row["id"], "labels": row["labels"]} for row in read_jsonl(data)]
+    for folder, part in (("a", rows[:50]), ("b", rows[50:])):
+        (tmp_path / folder).mkdir()
+        write_jsonl(tmp_path / folder / "p.jsonl", part)
+    entries = command("score", tmp_path, "--partial", "--data", data, "--format", "json")
+    assert {entry["model"]: entry["items"] for entry in entries} == {"p [a]": 50, "p [b]": 40}
+
+
 def test_a_shard_of_blanks_is_an_outage(data, tmp_path, command):
     write_run(tmp_path / "a", data, "m", perfect, only=slice(50))
     write_run(tmp_path / "b", data, "m", lambda doc: "", only=slice(50, None))
