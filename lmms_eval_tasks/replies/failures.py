@@ -1,4 +1,4 @@
-"""The texts that lmms-eval's backends return in place of a reply when a request fails."""
+"""The texts that lmms-eval's backends, and people's own scripts, put in place of a reply when a request fails."""
 
 import re
 
@@ -6,7 +6,8 @@ import re
 _FAILURE = re.compile(
     r"""\s*(?:
         \[(?:LMMS_EVAL_[A-Z_]+|GENERATION_FAILED|ERROR)\b
-      | Error(?::|\ code:|\ [45]\d\d\b)
+      | (?i:error)(?::|\ code:|\ [45]\d\d\b|\s*$)
+      | [\w.]*(?:Error|Exception)(?::|\(["']) | Traceback\ \(most\ recent
       | (?:Batch\ failed|Can\ not\ infer\ the\ answer\.)\s*$
       | Video\ .*\ (?:can\ not\ load|generate\ failed),\ check\ the\ source
     )""",

@@ -19,6 +19,11 @@ OPTIONS = ["pan left", "truck left", "pan right", "static"]
         "Can not infer the answer.",
         "[GENERATION_FAILED] out of memory",
         "[ERROR] Empty prompt",
+        "ERROR: CUDA out of memory",
+        "error",
+        "openai.APIConnectionError: Connection error.",
+        "RuntimeError('A tensor is too large')",
+        "Traceback (most recent call last):",
     ],
 )
 def test_a_backends_failure_is_no_answer(reply):
