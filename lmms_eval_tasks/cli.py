@@ -151,7 +151,7 @@ def verify(file: Path, data: Data = None, split: Split = None) -> None:
     """Recompute every number in a submission from its replies and the gold data."""
     from lmms_eval_tasks.report import submission
 
-    for result in submission.verify(file, _gold(data, split)).results:
+    for result in submission.verify(file / "submission.json" if file.is_dir() else file, _gold(data, split)).results:
         print(f"Verified {result.items} replies ({result.caveat or 'the release'}): {result.signature}")
 
 
@@ -161,7 +161,7 @@ def label(videos: list[Path], form: Annotated[LabelFormat, typer.Option("--forma
     from lmms_eval_tasks.geometry import label_video
 
     if missing := [str(video) for video in videos if not video.is_file()]:
-        raise InputError(f"no such file: {some(missing)}")
+        raise InputError(f"no such video file: {some(missing)}")
     listed = []
     for video in videos:
         heading = f"{printable(str(video))}: " * (len(videos) > 1)

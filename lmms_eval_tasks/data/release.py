@@ -53,7 +53,7 @@ def read_release(folder: Path, split: str) -> ClipSet:
     if not shards or not (folder / QUESTIONS).is_file():
         raise InputError(
             f"{folder} lacks {QUESTIONS} or shards named {some(_patterns(split))}\n"
-            "Set CAMERAMOTION_DATA to a copy of the release or to a manifest file, or try CAMERAMOTION_DATA=demo"
+            "Name a copy of the release, or a manifest file such as clips.jsonl, or try CAMERAMOTION_DATA=demo"
         )
     clips = indexed(file_states([folder / QUESTIONS, *shards]), lambda: _read_clips(folder / QUESTIONS, shards))
     return ClipSet("release" if len(clips) in OFFICIAL_SIZES[split] else "release-part", split, clips)

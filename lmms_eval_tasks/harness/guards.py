@@ -81,6 +81,8 @@ def _check_model(command: Any, docs: Mapping[str, list[Doc]]) -> Model:
             raise InputError(problem)
     if command.predict_only or command.cache_requests:
         raise InputError("drop --predict_only and --cache_requests: one logs no ids, the other replays stale prompts")
+    if command.baseline and not command.log_samples:
+        raise InputError("the harness ignores --baseline without --log_samples and --output_path. Add them")
     return model
 
 

@@ -58,6 +58,8 @@ class Journal:
         folder = os.environ.get("CAMERAMOTION_RESUME", "").strip()
         if not folder or not self.model:
             return {}
+        if not Path(folder).expanduser().is_dir():
+            raise InputError(f"CAMERAMOTION_RESUME is {folder}, which is no folder. Name the run's --output_path")
         logs = find_logs(Path(folder).expanduser(), self.model)
         earlier = {}
         for task, docs in self.docs.items():
@@ -66,7 +68,9 @@ class Journal:
             logger.warning("%s: reusing %d of %d replies", task, len(earlier[task]), len(docs))
         signatures = {docs[0]["signature"] for docs in self.docs.values()}
         if not signatures & {str(log.signature) for log in logs}:
-            raise InputError(f"{folder} has no run of this model, arguments and data. Unset CAMERAMOTION_RESUME")
+            raise InputError(
+                f"{folder} has no run of this model, arguments and data. To start anew, unset CAMERAMOTION_RESUME"
+            )
         return earlier
 
     def _generate(self, generate: Generate, requests: list[Any], step: int) -> list[Any]:

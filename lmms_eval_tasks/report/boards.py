@@ -12,7 +12,7 @@ from lmms_eval_tasks.scoring.backends import frame_problem, needs
 from lmms_eval_tasks.scoring.intervals import Estimate
 from lmms_eval_tasks.scoring.metrics import CORRECT, ITEMS, SCORES
 from lmms_eval_tasks.scoring.records import Item
-from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH, empty_replies
+from lmms_eval_tasks.scoring.samples import empty_replies
 from lmms_eval_tasks.scoring.signature import Signature
 from lmms_eval_tasks.scoring.significance import LEVEL, above_chance_p, holm, paired_p
 from lmms_eval_tasks.taxonomy import LETTERS
@@ -57,7 +57,9 @@ def score_boards(runs: list[Run]) -> list[Board]:
     for earlier, board in combinations(boards, 2):
         if earlier.signature.task == board.signature.task:
             differences = ", ".join(board.signature.differences(earlier.signature)) or "the items that were asked"
-            board.notes.append(f"Not ranked with {earlier.entries[0]['model']}: it differs in {differences}.")
+            board.notes.append(
+                f"Not ranked with the table led by {earlier.entries[0]['model']}: it differs in {differences}."
+            )
     return boards
 
 
@@ -82,7 +84,7 @@ def compare_boards(runs: list[Run]) -> list[Board]:
 def _entry(run: Run, metrics: dict[str, Estimate]) -> Entry:
     notes = []
     if run.tally.withheld:
-        notes.append(f"scores withheld, as {run.tally.withheld}. {HOW_TO_FINISH}")
+        notes.append(f"scores withheld, as {run.tally.withheld}. {run.remedy}")
     elif run.origin == "harness" and (doubt := empty_replies(record.status for record in run.records.values())):
         notes.append(doubt)
     if problem := frame_problem(run.model, run.signature.input):

@@ -56,7 +56,7 @@ def _check_items(run: Run, gold: Gold, partial: bool) -> None:
     if not fits:
         raise InputError(
             f"{run.files[0]} has {len(run.records)} of {run.total} items. Missing: {some(missing, 20)}\n"
-            f"Score it as it is with --partial. {HOW_TO_FINISH}, and no --limit"
+            f"{HOW_TO_FINISH}, and no --limit. `score` and `compare` take it as it is with --partial"
         )
 
 
@@ -80,7 +80,7 @@ def _holds_replies(file: Path) -> bool:
     line = re.search(r'(?im)^(.*[{,;\t|])?[\s"]*id[\s"]*[:,;\t|\n].*', _head(file))
     if line and not re.search(r'(?i)[{,;\t|][\s"]*video[\s"]*([:,;\t|]|$)', f",{line[0]}"):
         return True
-    logger.warning("Left out %s: it is no predictions file", file)
+    logger.warning("Left out %s: a predictions file has an `id` column and, unlike a manifest, no `video`", file)
     return False
 
 

@@ -33,6 +33,9 @@ class Gold:
                 clips = None if place is None else self._load(place, signature.split)
                 if clips and (clips.source, clips.hash) == (signature.data, signature.hash):
                     return clips
+        if self.data:
+            found = self.chosen(signature.split).hash
+            raise InputError(f"--data has hash {found}, so it has changed or is not the data of {signature}")
         raise InputError(f"cannot find the clips of {signature}. Name them with --data; they must not have changed")
 
     def task(self, signature: Signature) -> Task:
@@ -54,7 +57,5 @@ def check_ids(where: Path, given: Collection[str], known: Collection[str], parti
     """A score is never taken over fewer items than the task has, unless a partial one is asked for."""
     faults = {"unknown": sorted(set(given) - set(known)), "missing": [] if partial else sorted(set(known) - set(given))}
     if listed := [f"{len(ids)} {fault} ids: {some(ids, 20)}" for fault, ids in faults.items() if ids]:
-        advice = (
-            "Do --data and --split name its clips?" if faults["unknown"] else "Add them, or score it with --partial"
-        )
+        advice = "Do --data and --split name its clips?" if faults["unknown"] else "Add them, or use `score --partial`"
         raise InputError(f"{where} has {'; '.join(listed)}\n{advice}")

@@ -11,6 +11,7 @@ from lmms_eval_tasks.scoring.intervals import Estimate, by_scene, estimates, sce
 from lmms_eval_tasks.scoring.metrics import FORMULAS, RATES, SCORES, Outcome, Tally, tally
 from lmms_eval_tasks.scoring.models import Model
 from lmms_eval_tasks.scoring.records import Key, Record
+from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH
 from lmms_eval_tasks.scoring.signature import Signature
 
 JOURNAL = "journal"
@@ -48,6 +49,11 @@ class Run:
     @property
     def complete(self) -> bool:
         return not self.partial and not self.tally.withheld
+
+    @property
+    def remedy(self) -> str:
+        """What to do about failed requests."""
+        return HOW_TO_FINISH if self.origin == "harness" else "Ask the model again, and replace those rows"
 
     @property
     def is_journal(self) -> bool:

@@ -21,7 +21,7 @@ from lmms_eval_tasks.report.runs import Run, metrics_of
 from lmms_eval_tasks.scoring.backends import frame_problem
 from lmms_eval_tasks.scoring.models import REMOVED, Model
 from lmms_eval_tasks.scoring.records import describe, judge
-from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH, empty_replies
+from lmms_eval_tasks.scoring.samples import empty_replies
 from lmms_eval_tasks.scoring.signature import parse_signature
 from lmms_eval_tasks.taxonomy import PRIMITIVES, ordered
 
@@ -71,12 +71,14 @@ class Submission(Strict):
 def make_submission(runs: list[Run], gold: Gold, name: str | None = None) -> Submission:
     """From one model's runs, with one complete run of each task. It is verified against the data before it is used."""
     if len({run.model for run in runs}) > 1 or len({run.signature.task for run in runs}) < len(runs):
-        listed = some(dict.fromkeys(run.name for run in runs))
-        raise InputError(f"a submission is one model's, with one run of each task, but found: {listed}. Use --model")
+        listed = some(dict.fromkeys(repr(run.name) for run in runs))
+        raise InputError(
+            f"a submission has one model's runs, one for each task. Use --model with a whole name: {listed}"
+        )
     for run in runs:
         if run.tally.withheld:
-            raise InputError(f"{run.files[0]} cannot be submitted, as {run.tally.withheld}. {HOW_TO_FINISH}")
-        if doubt := empty_replies(record.status for record in run.records.values()):
+            raise InputError(f"{run.files[0]} cannot be submitted, as {run.tally.withheld}. {run.remedy}")
+        if run.origin == "harness" and (doubt := empty_replies(record.status for record in run.records.values())):
             logger.warning("%s: %s", run.files[0], doubt)
         if problem := frame_problem(run.model, run.signature.input):
             raise InputError(f"{run.files[0]} cannot be submitted: {problem}")
