@@ -34,8 +34,9 @@ class Gold:
                 if clips and (clips.source, clips.hash) == (signature.data, signature.hash):
                     return clips
         if self.data:
-            found = self.chosen(signature.split).hash
-            raise InputError(f"--data has hash {found}, so it has changed or is not the data of {signature}")
+            named = self.chosen(signature.split)
+            differences = signature.differences(signature._replace(data=named.source, hash=named.hash))
+            raise InputError(f"the run was not made on --data as it is now: it differs in {', '.join(differences)}")
         raise InputError(f"cannot find the clips of {signature}. Name them with --data; they must not have changed")
 
     def task(self, signature: Signature) -> Task:

@@ -147,9 +147,9 @@ def test_frames_whose_order_is_unclear_are_refused(folder, names):
 def test_frames_whose_order_is_clear_keep_it(folder, names):
     (folder / "odd").mkdir()
     for level, name in enumerate(names.split()):
-        (folder / "odd" / f"{name}.jpg").write_bytes(grey_jpeg(level))
+        (folder / "odd" / f"{name}.jpg").write_bytes(grey_jpeg(10 * level))
     seen = levels(frames_of(folder, "odd"))
-    assert seen == sorted(seen) and set(seen) == set(range(level + 1))
+    assert seen == sorted(seen) and set(seen) == set(range(len(names.split())))
 
 
 @pytest.mark.parametrize("container", ["mkv", "flv", "avi", "mov"])

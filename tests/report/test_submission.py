@@ -76,7 +76,9 @@ def test_own_clips_cannot_pass_for_the_release(data, release, tmp_path, command)
     assert "not the release" in command("verify", file, fails=True)
     assert "differs in data" in command("verify", file, "--data", release, fails=True)
     samples.write_text(samples.read_text().replace("data:manifest|split:all", "data:release|split:test"))
-    assert "cannot find the clips" in command("submit", samples, "--out", tmp_path / "b", "--data", data, fails=True)
+    assert "differs in data (release against manifest)" in command(
+        "submit", samples, "--out", tmp_path / "b", "--data", data, fails=True
+    )
 
 
 def test_partial_failed_and_mixed_runs_are_refused_and_nothing_is_overwritten(data, tmp_path, command):
@@ -87,7 +89,7 @@ def test_partial_failed_and_mixed_runs_are_refused_and_nothing_is_overwritten(da
     write_run(tmp_path / "failed", data, "m", lambda doc: "Error: down" if doc["id"] == "c3" else "A")
     for name in "ab":
         write_run(tmp_path / "two" / name, data, name, perfect)
-    assert "8 of 90" in submit("part") and "1 of 90 requests failed" in submit("failed") and "a, b" in submit("two")
+    assert "8 of 90" in submit("part") and "1 of 90 requests failed" in submit("failed") and "'a', 'b'" in submit("two")
     assert not (tmp_path / "out").exists()
     submit("two", "--model", "a", fails=False)
     assert "holds another submission" in submit("two", "--model", "b")
@@ -97,5 +99,5 @@ def test_choosing_one_of_two_repeats_keeps_the_models_other_tasks(data, tmp_path
     for stamp, task in enumerate(["vqa", "vqa", "cls"]):
         write_run(tmp_path / "runs", data, "m", perfect, task, stamp=str(stamp))
     options = ("submit", tmp_path / "runs", "--out", tmp_path / "out", "--data", data, "--model")
-    assert "m [0], m [1]" in command(*options, "m", fails=True)
+    assert "'m [0]', 'm [1]'" in command(*options, "m", fails=True)
     assert "Wrote cameramotion_vqa, cameramotion_cls" in command(*options, "m [1]")
