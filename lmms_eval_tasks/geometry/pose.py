@@ -16,8 +16,8 @@ TURN_FITS = 13  # A turn that costs less leaves nothing for travel to explain.
 TRAVEL_COST = 19  # A depth for every track explains some noise as well.
 TURN_COST = 2  # A camera on rails does not turn at all.
 MOVE_COST = 2  # Operators make few moves at once.
-FLOOR_BONUS = 30  # What is lower in the picture tends to be nearer.
-HOLD_BONUS = 3  # A subject who stays in the middle is probably being circled.
+FLOOR_BONUS = 24  # What is lower in the picture tends to be nearer.
+HOLD_BONUS = 2  # A subject who stays in the middle is probably being circled.
 
 AXES = np.vstack([IDENTITY, -IDENTITY])
 HEADINGS = np.vstack([AXES, np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 3**0.5])  # A cube's faces and corners.
@@ -58,7 +58,7 @@ def _fit_travel(scene: Scene, turn: Fit) -> Fit | None:
     if scene.tracks.swift:
         fit = Fit(Cameras.starting(rotation, AXES), *_thinned(scene, 80)).improved(np.geomspace(reach, 1, 5))
     else:
-        fit = Fit(_search(scene, rotation, reach), turn.tracks, turn.weights).improved([1] * 4)
+        fit = Fit(_search(scene, rotation, reach), turn.tracks, turn.weights).improved([1] * 10)
     costs = _cost(scene, fit)
     if costs.min() + TRAVEL_COST > (turn.cost() + _move_cost(turn, turn.cameras.heading))[0]:
         return None
