@@ -1,6 +1,6 @@
 """The reference model's accuracy, and its speed beside shotdrift 0.2.2 (pip install shotdrift==0.2.2; needs ffmpeg).
 
-python benchmarks/geometry.py [--clips 100] [--seed 100] [--hard]    rendered clips
+python benchmarks/geometry.py [--clips 100] [--seed 300] [--hard]    rendered clips
 python benchmarks/geometry.py clips.jsonl                            a manifest of video files
 """
 
@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("manifest", nargs="?", type=Path)
     parser.add_argument("--clips", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=300)
     parser.add_argument("--hard", action="store_true")
     parser.add_argument("--timed", type=int, default=50, help="how many clips to time; 0 needs no shotdrift")
     arguments = parser.parse_args()
