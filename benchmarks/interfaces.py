@@ -115,10 +115,11 @@ def data_and_harness(work: Path, count: int) -> Path:
     os.environ["HF_HOME"] = str(work / "cold-cache")
     harness(tiny)
     cold = harness(data)
-    floor, warm = map(min, zip(*((harness(tiny), harness(data)) for _ in range(3)), strict=True))  # In turns.
+    turns = ((harness(tiny), harness(data), harness(data, "cameramotion", "--limit=8")) for _ in range(4))
+    floor, warm, limited = map(min, zip(*turns, strict=True))
     show("harness, both tasks, cold", cold, "4 clips, warm", floor.seconds)
     show("harness, both tasks, warm", warm, "4 clips, warm", floor.seconds)
-    show("harness, `--limit 8`", harness(data, "cameramotion", "--limit=8"), "4 clips, warm", floor.seconds)
+    show("harness, `--limit 8`", limited, "4 clips, warm", floor.seconds)
     show("harness, six probes", harness(data, "cameramotion_probes"), "both tasks, warm", warm.seconds)
     for state in ("cold", "warm"):
         show(f"harness, guided, {state}", harness(data, "cameramotion_guided"), "both tasks, warm", warm.seconds)

@@ -1,5 +1,6 @@
 """The `cameramotion` command. Each subcommand imports what it needs, so that help is instant."""
 
+import atexit
 import gc
 import json
 import logging
@@ -184,6 +185,7 @@ def _gold(data: str | None, split: str | None) -> "Gold":
     from lmms_eval_tasks.report.gold import Gold
 
     gc.set_threshold(100_000)  # Scoring makes millions of objects and no cycles, so collecting only costs time.
+    atexit.register(gc.freeze)  # The same goes for the collections with which Python ends.
     return Gold({task.kind: task for task in (VQA, CLS)}, data, split)
 
 
