@@ -20,6 +20,11 @@ class Probe(NamedTuple):
     labels: Callable[[Labels], Labels]
 
 
+def frozen(fresh: Iterator[Image.Image], _: str) -> Frames:
+    first = next(fresh)
+    return [first.copy() for _ in range(FRAMES)]
+
+
 def with_distractor(fresh: Iterator[Image.Image], clip_id: str) -> Frames:
     """A bright ball crosses the picture. Its heading comes from the id alone, so it says nothing about the label."""
     frames, rng = list(fresh), random.Random(f"distractor {clip_id}")
@@ -43,7 +48,7 @@ def _ball(diameter: int) -> Image.Image:
 PROBES = {
     "mirror": Probe(lambda frames, _: [ImageOps.mirror(frame) for frame in frames], taxonomy.mirror),
     "reverse": Probe(lambda frames, _: list(frames)[::-1], taxonomy.reverse),
-    "freeze": Probe(lambda frames, _: [first.copy() for first in [next(frames)] * FRAMES], lambda _: STATIC),
+    "freeze": Probe(frozen, lambda _: STATIC),
     "distractor": Probe(with_distractor, lambda labels: labels),
     "blind": Probe(lambda frames, _: [], lambda labels: labels),
 }

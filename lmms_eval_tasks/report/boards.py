@@ -12,7 +12,6 @@ from lmms_eval_tasks.scoring.backends import frame_problem, needs
 from lmms_eval_tasks.scoring.intervals import Estimate
 from lmms_eval_tasks.scoring.metrics import CORRECT, ITEMS, SCORES
 from lmms_eval_tasks.scoring.records import Item
-from lmms_eval_tasks.scoring.samples import empty_replies
 from lmms_eval_tasks.scoring.signature import Signature
 from lmms_eval_tasks.scoring.significance import LEVEL, above_chance_p, holm, paired_p
 from lmms_eval_tasks.taxonomy import LETTERS
@@ -85,7 +84,7 @@ def _entry(run: Run, metrics: dict[str, Estimate]) -> Entry:
     notes = []
     if run.tally.withheld:
         notes.append(f"scores withheld, as {run.tally.withheld}. {run.remedy}")
-    elif run.origin == "harness" and (doubt := empty_replies(record.status for record in run.records.values())):
+    elif doubt := run.doubt:
         notes.append(doubt)
     if problem := frame_problem(run.model, run.signature.input):
         notes.append(problem)

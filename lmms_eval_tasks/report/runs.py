@@ -11,7 +11,7 @@ from lmms_eval_tasks.scoring.intervals import Estimate, by_scene, estimates, sce
 from lmms_eval_tasks.scoring.metrics import FORMULAS, RATES, SCORES, Outcome, Tally, tally
 from lmms_eval_tasks.scoring.models import Model
 from lmms_eval_tasks.scoring.records import Key, Record
-from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH
+from lmms_eval_tasks.scoring.samples import HOW_TO_FINISH, empty_replies
 from lmms_eval_tasks.scoring.signature import Signature
 
 JOURNAL = "journal"
@@ -54,6 +54,11 @@ class Run:
     def remedy(self) -> str:
         """What to do about failed requests."""
         return HOW_TO_FINISH if self.origin == "harness" else "Ask the model again, and replace those rows"
+
+    @property
+    def doubt(self) -> str:
+        """A warning about empty replies that may be failed requests, or nothing."""
+        return empty_replies(record.status for record in self.records.values()) if self.origin == "harness" else ""
 
     @property
     def is_journal(self) -> bool:

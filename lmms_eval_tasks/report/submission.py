@@ -21,7 +21,6 @@ from lmms_eval_tasks.report.runs import Run, metrics_of
 from lmms_eval_tasks.scoring.backends import frame_problem
 from lmms_eval_tasks.scoring.models import REMOVED, Model
 from lmms_eval_tasks.scoring.records import describe, judge
-from lmms_eval_tasks.scoring.samples import empty_replies
 from lmms_eval_tasks.scoring.signature import parse_signature
 from lmms_eval_tasks.taxonomy import PRIMITIVES, ordered
 
@@ -78,7 +77,7 @@ def make_submission(runs: list[Run], gold: Gold, name: str | None = None) -> Sub
     for run in runs:
         if run.tally.withheld:
             raise InputError(f"{run.files[0]} cannot be submitted, as {run.tally.withheld}. {run.remedy}")
-        if run.origin == "harness" and (doubt := empty_replies(record.status for record in run.records.values())):
+        if doubt := run.doubt:
             logger.warning("%s: %s", run.files[0], doubt)
         if problem := frame_problem(run.model, run.signature.input):
             raise InputError(f"{run.files[0]} cannot be submitted: {problem}")
