@@ -25,8 +25,8 @@ def benchmark(manifest: Path, scratch: Path, timed: int) -> None:
     from lmms_eval_tasks.data.rows import read_rows
     from lmms_eval_tasks.data.video import read_video, write_video
     from lmms_eval_tasks.geometry import Measurement, best_option, label_video, measure
+    from lmms_eval_tasks.motion.taxonomy import LETTERS
     from lmms_eval_tasks.replies import parse_labels
-    from lmms_eval_tasks.taxonomy import LETTERS
 
     def measure_file(video: Path) -> Measurement:
         return measure([np.asarray(frame) for frame in read_video(video)])

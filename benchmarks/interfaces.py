@@ -23,8 +23,8 @@ from workload import MODELS, reply, write_release, write_runs
 from cameramotion_cls import utils as cls
 from cameramotion_vqa import utils as vqa
 from lmms_eval_tasks import PRIMITIVES, macro_f1, parse_choice, parse_labels
+from lmms_eval_tasks.analysis.intervals import RESAMPLES
 from lmms_eval_tasks.data.sources import load_clips
-from lmms_eval_tasks.scoring.intervals import RESAMPLES
 
 BIN = Path(sys.executable).parent
 SAMPLE = 30

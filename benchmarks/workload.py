@@ -10,8 +10,8 @@ from cameramotion_cls import utils as cls
 from cameramotion_vqa import utils as vqa
 from lmms_eval_tasks.data.questions import option_text, question_text
 from lmms_eval_tasks.data.sources import load_clips
-from lmms_eval_tasks.task import Doc
-from lmms_eval_tasks.taxonomy import LETTERS, valid_sets
+from lmms_eval_tasks.motion.taxonomy import LETTERS, valid_sets
+from lmms_eval_tasks.tasks.task import Doc
 
 MODELS = 20
 SHARD_CLIPS = 1000

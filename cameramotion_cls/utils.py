@@ -3,9 +3,9 @@
 from typing import Any
 
 from lmms_eval_tasks.harness.config import process_docs
-from lmms_eval_tasks.scoring.samples import aggregate, sample_values
-from lmms_eval_tasks.task import Doc, Task, preamble, visuals
-from lmms_eval_tasks.taxonomy import PRIMITIVES
+from lmms_eval_tasks.motion.taxonomy import PRIMITIVES
+from lmms_eval_tasks.tasks.samples import aggregate, sample_values
+from lmms_eval_tasks.tasks.task import Doc, Task, preamble, visuals
 
 # One name a line: a small model copies a comma-separated list into its reply, and does not choose from it.
 QUESTION = [

@@ -3,8 +3,8 @@
 from typing import Any
 
 from lmms_eval_tasks.harness.config import process_docs
-from lmms_eval_tasks.scoring.samples import aggregate, sample_values
-from lmms_eval_tasks.task import Doc, Task, preamble, visuals
+from lmms_eval_tasks.tasks.samples import aggregate, sample_values
+from lmms_eval_tasks.tasks.task import Doc, Task, preamble, visuals
 
 INSTRUCTION = "Answer with the option's letter only."
 

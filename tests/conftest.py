@@ -1,11 +1,14 @@
 import json
 import os
+import random
 import sys
 
 import pytest
+from support.files import write_manifest, write_release
 
 from lmms_eval_tasks import cli
 from lmms_eval_tasks.data.demo import render_set
+from lmms_eval_tasks.motion.taxonomy import valid_sets
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +24,20 @@ def settings(tmp_path_factory, monkeypatch):
 def rendered(tmp_path_factory):
     """The manifest of 12 rendered clips."""
     return render_set(tmp_path_factory.mktemp("rendered"), 12, seed=11)
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    """A manifest of 90 clips: each primitive alone four times, and 30 pairs."""
+    return write_manifest(
+        tmp_path_factory.mktemp("data"), valid_sets(1) * 4 + random.Random(0).sample(valid_sets(2), 30)
+    )
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """Files of the release's shape, with as many clips as its test split."""
+    return write_release(tmp_path_factory.mktemp("release"), test=1228)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from lmms_eval_tasks.data.questions import make_distractors, with_answer
 from lmms_eval_tasks.data.synthetic import RENDERER_VERSION, plan_shots, render
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError
-from lmms_eval_tasks.taxonomy import LETTERS, ordered
+from lmms_eval_tasks.motion.taxonomy import LETTERS, ordered
 
 DEMO_CLIPS = 120
 DEMO_SEED = 0

@@ -15,8 +15,8 @@ from lmms_eval_tasks.data.questions import make_distractors, question_text, with
 from lmms_eval_tasks.data.rows import Row, read_rows
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels, is_valid, ordered
 from lmms_eval_tasks.replies import read_label_names
-from lmms_eval_tasks.taxonomy import LETTERS, Labels, is_valid, ordered
 
 PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 

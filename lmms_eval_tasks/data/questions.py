@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from lmms_eval_tasks.data.clips import Clip
-from lmms_eval_tasks.taxonomy import LETTERS, Labels, ordered, valid_sets
+from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels, ordered, valid_sets
 
 STEM = "Identify the camera motion depicted in the video using standard cinematographic terminology."
 OPTION_LINE = re.compile(r"^[ \t]*\(([A-D])\)[ \t]*(.*\S)", re.MULTILINE)

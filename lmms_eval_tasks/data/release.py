@@ -20,8 +20,8 @@ from lmms_eval_tasks.data.questions import OPTION_LINE
 from lmms_eval_tasks.data.rows import json_object, numbered_lines, read_text
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError, some
+from lmms_eval_tasks.motion.taxonomy import LETTERS, ordered
 from lmms_eval_tasks.replies import read_label_names
-from lmms_eval_tasks.taxonomy import LETTERS, ordered
 
 REPOSITORY = "fengyee/camera-motion-dataset-and-benchmark"
 QUESTIONS = "cam-motion.jsonl"

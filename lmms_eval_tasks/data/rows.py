@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from lmms_eval_tasks.errors import InputError, some
+from lmms_eval_tasks.motion.taxonomy import Labels
 from lmms_eval_tasks.replies import read_label_names
-from lmms_eval_tasks.taxonomy import Labels
 
 LARGEST_FILE = 2**30
 TABLES = (".jsonl", ".csv", ".tsv")

@@ -19,6 +19,7 @@ from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size
 from lmms_eval_tasks.errors import InputError
 
 PREVIEW_SIDE = 224
+RESTART = Fraction(1, 2)  # Timestamps that go back by more seconds than this begin a recording joined to the last.
 
 
 @contextmanager
@@ -50,6 +51,31 @@ def packets(stream: av.VideoStream) -> Iterator[av.Packet]:
         is_cut_off = stored < stream.frames and container.format.name != "avi"
     if is_cut_off:
         raise ValueError(f"it is cut off after {stored} frames")
+
+
+def timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, av.VideoFrame]]:
+    """Each frame, with the times at which it appears and goes, counted from the first."""
+    tick, usual = stream.time_base or Fraction(1), 1 / Fraction(stream.guessed_rate or 25)
+    time = until = shift = Fraction(0)
+    for frame, ticks in _stamped(frame for packet in packets(stream) for frame in stream.decode(packet)):
+        stamp = until if ticks is None else shift + ticks * tick  # Raw streams have no timestamps.
+        if stamp < time - RESTART:
+            shift, stamp = shift + until - stamp, until
+        time = max(time, stamp)
+        until = time + (frame.duration * tick if frame.duration else usual)
+        yield time, until, frame
+
+
+def _stamped(frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, int | None]]:
+    """Each frame with its display time or, in files that turn out to list those out of order, its decoding time."""
+    first, latest, shuffled = None, (0, 0), False
+    for frame in frames:
+        if frame.pts is not None and frame.dts is not None:
+            shuffled |= first is not None and frame.pts < latest[0] and frame.dts > latest[1]
+            latest = frame.pts, frame.dts
+        first = first or (frame.pts or 0, frame.dts or 0)
+        ticks = (frame.pts, frame.dts)[shuffled]
+        yield frame, None if ticks is None else ticks - first[shuffled]
 
 
 @lru_cache(maxsize=64)

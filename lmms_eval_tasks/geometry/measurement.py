@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from itertools import accumulate
 
 import numpy as np
 
 from lmms_eval_tasks.geometry.pose import camera_pose
 from lmms_eval_tasks.geometry.tracking import LostError, Problem, track
-from lmms_eval_tasks.taxonomy import Labels, Motion
+from lmms_eval_tasks.motion.taxonomy import Labels
+from lmms_eval_tasks.motion.trajectory import Motion, Trajectory
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,5 @@ def measure(frames: Sequence[np.ndarray]) -> Measurement:
     except LostError as lost:
         return Measurement(None, lost.problem)
     # Each stretch's travel is in units of its own median depth, which is taken to change little within a clip.
-    return Measurement(Motion.between(np.eye(4), reduce(np.matmul, poses), depth=1))
+    path = np.array(list(accumulate(poses, np.matmul, initial=np.eye(4))))
+    return Measurement(Trajectory(path, np.linspace(0, 1, len(path)), depth=1).motion())

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lmms_eval_tasks.geometry.measurement import Measurement
-from lmms_eval_tasks.taxonomy import STATIC, STATIC_DEGREES, Labels, Motion
+from lmms_eval_tasks.motion.taxonomy import STATIC, Labels
+from lmms_eval_tasks.motion.trajectory import STATIC_DEGREES, Motion
 
 # A pan and a truck the same way look much alike, as do a tilt and a crane, so each is partial evidence of the other.
 LIKENESS = np.eye(6) + 0.5 * np.array([[{i, j} in ({0, 3}, {1, 4}) for i in range(6)] for j in range(6)])

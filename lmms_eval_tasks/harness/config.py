@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from lmms_eval_tasks import settings
 from lmms_eval_tasks.data.cache import cached
 from lmms_eval_tasks.data.clips import ClipSet
 from lmms_eval_tasks.data.frames import FRAMES
-from lmms_eval_tasks.data.sources import choice, load_clips
+from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.errors import InputError
-from lmms_eval_tasks.scoring import backends
-from lmms_eval_tasks.scoring.models import Model
-from lmms_eval_tasks.task import Task
+from lmms_eval_tasks.harness import backends
+from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.tasks.task import Task
 
 logger = logging.getLogger("cameramotion")
 containers = {backend: {"container": container} for backend, container in backends.CONTAINERS.items()}
@@ -28,14 +29,10 @@ def exit_on_bad_input() -> Iterator[None]:
         raise SystemExit(f"cameramotion: {error}") from None
 
 
-def input_form() -> str:
-    return choice("CAMERAMOTION_INPUT", ["frames", "video"])
-
-
 @exit_on_bad_input()
 def check_early(backend: str | None) -> None:
     """Refuse a backend that cannot get the frames, say what one needs that can, and check the data."""
-    form = input_form()
+    form = settings.input_form()
     needed = backends.needs(backend or "", form)
     if isinstance(needed, str):
         raise InputError(backends.frame_problem(Model("", backend or ""), form))
@@ -50,7 +47,7 @@ def check_early(backend: str | None) -> None:
 def __getattr__(name: str) -> Any:
     """`!function` returns any attribute, which lets a YAML hold a computed value."""
     if name == "metadata":  # With these, llava_onevision takes 8 images as one video, but fails on a video file.
-        return {"task_type": "video", "sample_frames": FRAMES} if input_form() == "frames" else {}
+        return {"task_type": "video", "sample_frames": FRAMES} if settings.input_form() == "frames" else {}
     if name != "dataset_path":
         raise AttributeError(name)
     from lmms_eval_tasks.harness.guards import install_guards
@@ -69,7 +66,7 @@ def _save_clip_list() -> str:
     data = load_clips()
     _loaded[data.hash] = data
     columns = {"id": [clip.id for clip in data.clips], "data": [data.hash] * len(data.clips)}
-    key = (columns, input_form())
+    key = (columns, settings.input_form())
     return str(cached("docs", key, lambda path: DatasetDict(test=Dataset.from_dict(columns)).save_to_disk(path)))
 
 
@@ -81,6 +78,8 @@ def process_docs(task: Task) -> Callable[[Any], Any]:
         from lmms_eval_tasks.harness.cues import load_cues
 
         data = _loaded[clip_list[0]["data"]]
-        return Dataset.from_list(task.docs(data, input_form(), load_cues(data) if task.variant == "guided" else None))
+        return Dataset.from_list(
+            task.docs(data, settings.input_form(), load_cues(data) if task.variant == "guided" else None)
+        )
 
     return docs

@@ -1,24 +1,24 @@
 """The motion that guided prompts state: the reference model's, or any system's from CAMERAMOTION_CUES."""
 
 import json
-import os
 from pathlib import Path
 
 import numpy as np
 
+from lmms_eval_tasks import settings
 from lmms_eval_tasks.data.cache import cached, digest
 from lmms_eval_tasks.data.clips import Clip, ClipSet
 from lmms_eval_tasks.data.frames import decode
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.geometry import GEOMETRY_VERSION, measure
-from lmms_eval_tasks.report.predictions import read_label_predictions
-from lmms_eval_tasks.task import Cues
-from lmms_eval_tasks.taxonomy import ordered
+from lmms_eval_tasks.motion.taxonomy import ordered
+from lmms_eval_tasks.runs.predictions import read_label_predictions
+from lmms_eval_tasks.tasks.task import Cues
 
 
 def load_cues(data: ClipSet) -> Cues:
-    if file := os.environ.get("CAMERAMOTION_CUES", "").strip():
-        labels = read_label_predictions(Path(file).expanduser(), data)
+    if file := settings.cues():
+        labels = read_label_predictions(file, data)
         content = digest(sorted((clip_id, ordered(cue)) for clip_id, cue in labels.items()))
         return Cues(f"file-{content[:8]}", labels)
 

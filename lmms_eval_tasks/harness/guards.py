@@ -15,18 +15,17 @@ from lmms_eval.api.instance import unwrap_generation_output
 from lmms_eval.evaluator_utils import get_task_list
 from lmms_eval.utils import simple_parse_args_string
 
-from lmms_eval_tasks import __version__
-from lmms_eval_tasks.data.sources import data_setting
+from lmms_eval_tasks import __version__, settings
 from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.harness.backends import frame_problem
 from lmms_eval_tasks.harness.config import exit_on_bad_input
 from lmms_eval_tasks.harness.journal import Journal
 from lmms_eval_tasks.replies import is_failure
-from lmms_eval_tasks.report.logs import read_log
-from lmms_eval_tasks.scoring.backends import frame_problem
-from lmms_eval_tasks.scoring.metrics import SCORES
-from lmms_eval_tasks.scoring.models import Model
-from lmms_eval_tasks.scoring.signature import parse_signature
-from lmms_eval_tasks.task import Doc
+from lmms_eval_tasks.runs.logs import read_log
+from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.tasks.metrics import SCORES
+from lmms_eval_tasks.tasks.signature import parse_signature
+from lmms_eval_tasks.tasks.task import Doc
 
 logger = logging.getLogger("cameramotion")
 LIBRARIES = ("lmms-eval", "torch", "transformers")
@@ -118,7 +117,7 @@ def _label(results: dict[str, Any], name: str, docs: list[Doc], offset: int) -> 
 def _note_origin(results: dict[str, Any], name: str, docs: list[Doc], resumed: bool) -> None:
     """What `cameramotion` later reads from the results file."""
     libraries = {library: version(library) for library in LIBRARIES} | {"cameramotion-vqa-eval": __version__}
-    origin = {"signature": docs[0]["signature"], "data": data_setting(), "libraries": libraries, "resumed": resumed}
+    origin = {"signature": docs[0]["signature"], "data": settings.data(), "libraries": libraries, "resumed": resumed}
     results["configs"][name]["metadata"] |= origin
     results["versions"][name] = parse_signature(docs[0]["signature"]).version
 

@@ -7,7 +7,6 @@ and is removed once that output holds the same replies.
 import atexit
 import json
 import logging
-import os
 import time
 import uuid
 from collections import defaultdict
@@ -18,14 +17,15 @@ from typing import Any
 
 from lmms_eval.api.instance import unwrap_generation_output
 
+from lmms_eval_tasks import settings
 from lmms_eval_tasks.errors import InputError
-from lmms_eval_tasks.report.logs import find_logs, sample_line
-from lmms_eval_tasks.report.merging import good_replies
-from lmms_eval_tasks.report.runs import JOURNAL
-from lmms_eval_tasks.scoring.models import Model
-from lmms_eval_tasks.scoring.records import Key
-from lmms_eval_tasks.scoring.signature import parse_signature
-from lmms_eval_tasks.task import Doc
+from lmms_eval_tasks.runs.logs import find_logs, sample_line
+from lmms_eval_tasks.runs.merging import good_replies
+from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.runs.run import JOURNAL
+from lmms_eval_tasks.tasks.records import Key
+from lmms_eval_tasks.tasks.signature import parse_signature
+from lmms_eval_tasks.tasks.task import Doc
 
 logger = logging.getLogger("cameramotion")
 Generate = Callable[[list[Any]], list[Any]]
@@ -55,12 +55,12 @@ class Journal:
         atexit.register(self._tidy)
 
     def _earlier_replies(self) -> dict[str, dict[Key, str]]:
-        folder = os.environ.get("CAMERAMOTION_RESUME", "").strip()
+        folder = settings.resume()
         if not folder or not self.model:
             return {}
-        if not Path(folder).expanduser().is_dir():
+        if not folder.is_dir():
             raise InputError(f"CAMERAMOTION_RESUME is {folder}, which is no folder. Name the run's --output_path")
-        logs = find_logs(Path(folder).expanduser(), self.model)
+        logs = find_logs(folder, self.model)
         earlier = {}
         for task, docs in self.docs.items():
             same = [log for log in logs if log.signature == parse_signature(docs[0]["signature"])]

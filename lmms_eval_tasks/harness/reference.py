@@ -10,8 +10,8 @@ from lmms_eval_tasks.data.questions import OPTION_LINE
 from lmms_eval_tasks.data.video import read_video
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.geometry import best_option, measure
+from lmms_eval_tasks.motion.taxonomy import ordered
 from lmms_eval_tasks.replies import parse_labels
-from lmms_eval_tasks.taxonomy import ordered
 
 NO_ANSWER = "I cannot measure any motion from these frames."
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels
 from lmms_eval_tasks.replies.claims import REACH, Claim, after_correction, claims, is_cut_off, without_rejected_lists
 from lmms_eval_tasks.replies.labels import read_prose
 from lmms_eval_tasks.replies.letters import TEXT_MARKS, mark_options, only_letters
@@ -11,7 +12,6 @@ from lmms_eval_tasks.replies.markup import final_text
 from lmms_eval_tasks.replies.names import read_label_names
 from lmms_eval_tasks.replies.stances import CONFIRMED, DENIED, DISCUSSED, FAVOURED, HEDGED, NAMED, STATED, Stance
 from lmms_eval_tasks.replies.words import tokens
-from lmms_eval_tasks.taxonomy import LETTERS, Labels
 
 _BARE = {form.format(letter): letter for letter in LETTERS for form in ("{}", "{}.", "({})", "({}).", "{})")}
 _OPENS = re.compile(r"(?: [-,:.])* [A-E](?!(?: , [A-E]){0,2}(?: ,)? and [A-E] [a-z])")  # Not "A and B move left".

@@ -2,13 +2,13 @@
 
 import re
 
+from lmms_eval_tasks.motion.taxonomy import MOST_LABELS, STATIC, Labels
 from lmms_eval_tasks.replies.claims import Claim, after_correction, claims, is_cut_off, without_rejected_lists
 from lmms_eval_tasks.replies.markup import final_text
 from lmms_eval_tasks.replies.motions import MARKS, mark_motions
 from lmms_eval_tasks.replies.names import listed_names
 from lmms_eval_tasks.replies.stances import DISCUSSED, HEDGED, NAMED
 from lmms_eval_tasks.replies.words import tokens
-from lmms_eval_tasks.taxonomy import MOST_LABELS, STATIC, Labels
 
 _PRIMITIVE_OF = {mark: primitive for primitive, mark in MARKS.items()}
 # The prompt's list of names, in its order. After the fifth they are optional, as an echo may be cut off.

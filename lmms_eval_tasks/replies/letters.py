@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from lmms_eval_tasks.motion.taxonomy import LETTERS
 from lmms_eval_tasks.replies.stances import VERB
 from lmms_eval_tasks.replies.words import tokens
-from lmms_eval_tasks.taxonomy import LETTERS
 
 TEXT_MARKS = "WXYZ"  # The options' texts, where they stand without their letters.
 

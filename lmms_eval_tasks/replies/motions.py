@@ -2,6 +2,7 @@
 
 import re
 
+from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, PRIMITIVES
 from lmms_eval_tasks.replies.subjects import THE_CAMERA, THE_SHOT, has_subject, tells_of_a_thing
 from lmms_eval_tasks.replies.vocabulary import (
     CAMERA,
@@ -13,7 +14,6 @@ from lmms_eval_tasks.replies.vocabulary import (
     PROSE_WAYS,
     THINGS,
 )
-from lmms_eval_tasks.taxonomy import DIRECTIONS, PRIMITIVES
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
 OTHER = "Z"  # A zoom, or a move with no direction. It is marked so that "no zoom or pan left" is denied as one list.

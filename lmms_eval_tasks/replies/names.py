@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from lmms_eval_tasks.errors import some
+from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, Labels
 from lmms_eval_tasks.replies.vocabulary import MOVES, WAYS
-from lmms_eval_tasks.taxonomy import DIRECTIONS, Labels
 
 _SPELLINGS = {"static": "static"} | {
     f"{move_name} {way_name}".replace(" ", ""): f"{move}-{way}"

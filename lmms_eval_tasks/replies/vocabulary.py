@@ -1,6 +1,6 @@
 """The words for camera motion, as data. Alternatives are separated by `|`."""
 
-from lmms_eval_tasks.taxonomy import DIRECTIONS
+from lmms_eval_tasks.motion.taxonomy import DIRECTIONS
 
 
 def _each(table: dict[str, str]) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Runs on disk, comparison, HTML and submissions."""
+"""Tables, figures, pages and exports. Nothing here computes a result."""

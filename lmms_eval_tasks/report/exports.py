@@ -11,12 +11,12 @@ from typing import Any
 
 import yaml
 
+from lmms_eval_tasks.analysis.intervals import RESAMPLES
 from lmms_eval_tasks.data.release import REPOSITORY
 from lmms_eval_tasks.errors import InputError
-from lmms_eval_tasks.report.submission import Result, Submission
-from lmms_eval_tasks.scoring.intervals import RESAMPLES
-from lmms_eval_tasks.scoring.metrics import RATES
-from lmms_eval_tasks.scoring.signature import parse_signature
+from lmms_eval_tasks.runs.submission import Result, Submission
+from lmms_eval_tasks.tasks.metrics import RATES
+from lmms_eval_tasks.tasks.signature import parse_signature
 
 
 def write_files(submission: Submission, folder: Path) -> list[Path]:

@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from lmms_eval_tasks.analysis.boards import Board, Entry
 from lmms_eval_tasks.errors import printable
-from lmms_eval_tasks.report.boards import Board, Entry
 from lmms_eval_tasks.report.tables import Table, board_tables
 
 LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {

@@ -11,19 +11,19 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from lmms_eval_tasks.analysis.boards import Board
+from lmms_eval_tasks.analysis.significance import LEVEL
 from lmms_eval_tasks.data.cache import cached
 from lmms_eval_tasks.data.clips import Clip
 from lmms_eval_tasks.data.frames import decode
 from lmms_eval_tasks.data.video import write_preview
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, ordered
 from lmms_eval_tasks.report import tables
-from lmms_eval_tasks.report.boards import Board
-from lmms_eval_tasks.report.gold import Gold
-from lmms_eval_tasks.report.runs import Run
-from lmms_eval_tasks.scoring.records import Answer, Record
-from lmms_eval_tasks.scoring.significance import LEVEL
-from lmms_eval_tasks.taxonomy import PRIMITIVES, ordered
+from lmms_eval_tasks.runs.gold import Gold
+from lmms_eval_tasks.runs.run import Run
+from lmms_eval_tasks.tasks.records import Answer, Record
 
 logger = logging.getLogger("cameramotion")
 

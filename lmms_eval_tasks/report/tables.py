@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from lmms_eval_tasks.report.boards import Board, Entry
-from lmms_eval_tasks.report.diagnosis import FAULTS
-from lmms_eval_tasks.report.pairing import FIGURES
+from lmms_eval_tasks.analysis.boards import Board, Entry
+from lmms_eval_tasks.analysis.diagnosis import FAULTS
+from lmms_eval_tasks.analysis.pairing import FIGURES
 
 HEADINGS = {
     "answer_accuracy": "accuracy",

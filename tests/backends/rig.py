@@ -14,9 +14,9 @@ from lmms_eval import evaluator
 from lmms_eval.api.model import lmms
 from lmms_eval.tasks import TaskManager
 
+from lmms_eval_tasks.harness.backends import frame_problem
 from lmms_eval_tasks.harness.registration import FOLDERS
-from lmms_eval_tasks.scoring.backends import frame_problem
-from lmms_eval_tasks.scoring.models import Model
+from lmms_eval_tasks.runs.models import Model
 
 from . import tiny
 from .server import name_attachments, serve

@@ -1,8 +1,8 @@
 import pytest
 from lmms_eval.models import MODEL_REGISTRY_V2 as REGISTRY
 
-from lmms_eval_tasks.scoring.backends import ONE_AT_A_TIME, SAME_AS, TABLES, Rule, frame_problem, needs
-from lmms_eval_tasks.scoring.models import Model
+from lmms_eval_tasks.harness.backends import ONE_AT_A_TIME, SAME_AS, TABLES, Rule, frame_problem, needs
+from lmms_eval_tasks.runs.models import Model
 
 
 def problem(backend, form, batch_size=1, **arguments):

@@ -6,7 +6,7 @@ from support.files import write_manifest
 
 from lmms_eval_tasks import parse_labels
 from lmms_eval_tasks.data.sources import load_clips
-from lmms_eval_tasks.taxonomy import is_valid, valid_sets
+from lmms_eval_tasks.motion.taxonomy import is_valid, valid_sets
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 
 from lmms_eval_tasks.data.synthetic import Shot, film, plan_shots, render
 from lmms_eval_tasks.data.synthetic.raster import FAR, depth_map, projection
-from lmms_eval_tasks.taxonomy import PRIMITIVES, STATIC, Motion, is_valid, mirror, reverse
+from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, STATIC, is_valid, mirror, reverse
 
 both_styles = pytest.mark.parametrize("hard", [False, True])
 
@@ -144,7 +144,7 @@ def test_any_120_shots_are_balanced(hard: bool) -> None:
 @both_styles
 def test_moves_are_gentle_and_their_labels_are_not_close_calls(hard: bool) -> None:
     for shot in planned(hard):
-        sizes = np.abs(Motion.between(shot.poses[0], shot.poses[-1], shot.depth))
+        sizes = np.abs(shot.trajectory.motion())
         assert 27 <= shot.fov <= 67
         if shot.labels == STATIC:
             assert (shot.poses == shot.poses[0]).all()

@@ -9,7 +9,7 @@ from PIL import Image
 from lmms_eval_tasks.data.frames import encode
 from lmms_eval_tasks.data.synthetic import plan_shots, render
 from lmms_eval_tasks.geometry import Measurement, measure
-from lmms_eval_tasks.taxonomy import STATIC, is_valid, mirror, reverse
+from lmms_eval_tasks.motion.taxonomy import STATIC, is_valid, mirror, reverse
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

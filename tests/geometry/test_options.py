@@ -1,7 +1,7 @@
 import pytest
 
 from lmms_eval_tasks.geometry import Measurement, best_option
-from lmms_eval_tasks.taxonomy import Motion
+from lmms_eval_tasks.motion.trajectory import Motion
 
 STILL = Motion(0, 0, 0, 0, 0, 0)
 

@@ -8,7 +8,7 @@ import pytest
 
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.geometry import Second, label_video, seconds
-from lmms_eval_tasks.taxonomy import STATIC
+from lmms_eval_tasks.motion.taxonomy import STATIC
 
 LEFT, UP = frozenset({"pan-left"}), frozenset({"tilt-up"})
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.motion.taxonomy import LETTERS, PRIMITIVES, valid_sets
 from lmms_eval_tasks.replies import MOST_CHARACTERS, parse_choice, parse_labels, read_label_names
-from lmms_eval_tasks.taxonomy import LETTERS, PRIMITIVES, valid_sets
 
 SETS = [labels for size in (1, 2, 3) for labels in valid_sets(size)]
 OPTIONS = ["pan left", "truck left", "pan right", "static"]

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from support.files import perfect, right_with_chance, write_jsonl, write_run
 
-from lmms_eval_tasks.taxonomy import reverse
+from lmms_eval_tasks.motion.taxonomy import reverse
 
 NAMES = ["=1+1;@cmd", "<b>x|y</b> [a](b) *_", r"[50%] & $#_^~{} é 模型", "red\x1b[31m\nline"]
 

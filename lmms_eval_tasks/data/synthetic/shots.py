@@ -7,13 +7,14 @@ from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
-import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from lmms_eval_tasks.data.synthetic.person import TIME, build_person
 from lmms_eval_tasks.data.synthetic.raster import FAR, Face, depth_map, projection
 from lmms_eval_tasks.data.synthetic.scenes import KINDS, build_scene
-from lmms_eval_tasks.taxonomy import DIRECTIONS, STATIC, Labels, Motion, reverse, valid_sets
+from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, STATIC, Labels, reverse, valid_sets
+from lmms_eval_tasks.motion.trajectory import Motion, Trajectory
 
 SHOTS_A_SCENE = 4
 WEAKEST_NAMED = 0.55  # A share of the largest component, well clear of the line at which one is named.
@@ -55,8 +56,12 @@ class Shot:
     hard: bool
 
     @property
+    def trajectory(self) -> Trajectory:
+        return Trajectory(self.poses, np.linspace(0, 1, len(self.poses)), self.depth)
+
+    @property
     def labels(self) -> Labels:
-        return Motion.between(self.poses[0], self.poses[-1], self.depth).labels()
+        return self.trajectory.labels()
 
 
 def plan_shots(count: int, seed: int, hard: bool = False) -> list[Shot]:
@@ -167,4 +172,4 @@ def _path(motion: Motion, depth: float, ease: float) -> np.ndarray:
 
 
 def _rotation(x: float, y: float, z: float) -> np.ndarray:
-    return cv2.Rodrigues(np.array([x, y, z], float))[0]
+    return Rotation.from_rotvec([x, y, z]).as_matrix()

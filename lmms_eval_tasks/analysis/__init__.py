@@ -1,0 +1,1 @@
+"""Intervals, tests, diagnosis and probe pairing. Nothing here formats a result."""

@@ -1,0 +1,1 @@
+"""The taxonomy, trajectories, their files, and the rule that names them."""

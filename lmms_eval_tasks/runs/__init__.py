@@ -1,0 +1,1 @@
+"""Runs on disk: samples, journals, predictions and submissions, the model behind each, and merging."""

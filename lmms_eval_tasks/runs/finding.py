@@ -1,0 +1,104 @@
+"""From the paths that a user gives to the runs that can be scored, each with a name of its own."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lmms_eval_tasks.data.rows import TABLES
+from lmms_eval_tasks.errors import InputError, some
+from lmms_eval_tasks.runs.gold import Gold, check_ids
+from lmms_eval_tasks.runs.logs import SAMPLES, is_empty_journal, read_log
+from lmms_eval_tasks.runs.merging import merge
+from lmms_eval_tasks.runs.naming import name_runs, runs_of
+from lmms_eval_tasks.runs.predictions import read_predictions
+from lmms_eval_tasks.runs.run import Run
+from lmms_eval_tasks.tasks.records import describe
+from lmms_eval_tasks.tasks.samples import HOW_TO_FINISH
+
+logger = logging.getLogger("cameramotion")
+
+
+def find_runs(
+    paths: Sequence[Path], gold: Gold, kind: str | None = None, partial: bool = False, model: str | None = None
+) -> list[Run]:
+    files = {file.resolve(): file for path in paths for file in _files(path)}
+    found = [run for file in files.values() for run in _read(file, gold, kind, partial)]
+    runs = merge(run for run in found if kind in (None, run.signature.kind))
+    if not runs:
+        raise InputError(f"found no runs in {some(map(str, paths))}. lmms-eval saves replies only with --log_samples")
+    finished = {(run.model, run.signature) for run in runs if run.complete}
+    for run in [run for run in runs if run.partial and not partial and (run.model, run.signature) in finished]:
+        logger.warning("Left out %s: it is partial, and its model has a complete run", run.files[0])
+        runs.remove(run)
+    name_runs(runs)
+    chosen = runs_of(model, runs) if model else runs
+    for run in chosen:
+        _check_items(run, gold, partial)
+    return chosen
+
+
+def _check_items(run: Run, gold: Gold, partial: bool) -> None:
+    """A log is scored from its own lines. The data is consulted if the user names it, or to name what is missing."""
+    fits = len(run.records) == run.total or (partial and run.partial)
+    is_named = bool(gold.data) and gold.chosen(run.signature.split).hash == run.signature.hash
+    if gold.data and not is_named:
+        logger.warning("%s was not made on --data, and is scored on the gold that it logged", run.files[0])
+    if fits and not is_named:
+        return
+    try:
+        items = gold.items(gold.task(run.signature), gold.behind(run.signature, run.data))
+    except InputError:
+        missing = (f"doc_id {position}" for position in sorted(set(range(run.total)) - set(run.positions.values())))
+    else:
+        check_ids(run.files[0], list(map(describe, run.records)), list(map(describe, items)), partial=True)
+        missing = (describe(key) for key in items if key not in run.records)
+    if not fits:
+        raise InputError(
+            f"{run.files[0]} has {len(run.records)} of {run.total} items. Missing: {some(missing, 20)}\n"
+            f"{HOW_TO_FINISH}, and no --limit. `score` and `compare` take it as it is with --partial"
+        )
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise InputError(f"{path} does not exist")
+    files = (file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith("."))
+    return [file for file in files if _holds_replies(file)]
+
+
+def _holds_replies(file: Path) -> bool:
+    """A folder also holds results files, other tasks' samples, manifests and exported tables."""
+    if file.match(SAMPLES):
+        return not is_empty_journal(file)
+    if file.suffix == ".json":
+        return "cameramotion-submission" in _head(file)
+    if file.suffix.lower() not in TABLES or "_samples_" in file.name:
+        return False
+    line = re.search(r'(?im)^(.*[{,;\t|])?[\s"]*id[\s"]*[:,;\t|\n].*', _head(file))
+    if line and not re.search(r'(?i)[{,;\t|][\s"]*video[\s"]*([:,;\t|]|$)', f",{line[0]}"):
+        return True
+    logger.warning("Left out %s: a predictions file has an `id` column and, unlike a manifest, no `video`", file)
+    return False
+
+
+def _head(file: Path) -> str:
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return text.read(2**16)
+
+
+def _read(file: Path, gold: Gold, kind: str | None, partial: bool) -> Iterator[Run]:
+    if kind and file.match(SAMPLES) and f"cameramotion_{kind}" not in file.name:
+        return
+    if file.match(SAMPLES) or '"filtered_resps"' in _head(file):
+        yield read_log(file)
+    elif file.suffix.lower() in TABLES:
+        yield read_predictions(file, gold, kind, partial)
+    elif file.suffix.lower() == ".json":
+        from lmms_eval_tasks.runs.submission import read_runs  # pydantic is slow to import.
+
+        yield from read_runs(file, gold)
+    else:
+        raise InputError(f"{file}, line 1: expected samples or predictions (.jsonl, .csv), or a submission (.json)")

@@ -1,1 +1,0 @@
-"""Per-item records, metrics, intervals, paired tests and the signature."""
