@@ -181,13 +181,13 @@ TABLES = {
 }
 
 
-def needs(backend: str, form: str) -> Needs | None:
+def needs(backend: str, form: str, frames: int = 8) -> Needs | None:
     """None where it is not known. A backend that is not listed is taken to pass on a list of images."""
     entry = _entry(backend, form)
     return entry.needed if isinstance(entry, Rule) else entry
 
 
-def frame_problem(model: Model, form: str, batch_size: int | str = 1) -> str:
+def frame_problem(model: Model, form: str, batch_size: int | str = 1, frames: int = 8) -> str:
     """Why the model does not get its input intact in that form, with the fix. Empty if no reason is known."""
     entry = _entry(model.backend, form)
     problem = entry.advice(dict(model.arguments)) if isinstance(entry, Rule) else entry
@@ -199,6 +199,11 @@ def frame_problem(model: Model, form: str, batch_size: int | str = 1) -> str:
     if form == "video" and entry is not _entry(model.backend, "frames"):
         problem += f". {'Or unset' if isinstance(entry, Rule) else 'Unset'} CAMERAMOTION_INPUT to send 8 images"
     return f"{model.backend} does not get all 8 frames with {form} input: {problem}"
+
+
+def caveat(backend: str, form: str) -> str:
+    """A few words to stand beside the score of a backend whose handling of frames is not known. Otherwise empty."""
+    return "unchecked backend" if needs(backend, form) is None else ""
 
 
 def as_arguments(needed: dict[str, str]) -> str:
