@@ -5,10 +5,18 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels
-from lmms_eval_tasks.replies.claims import REACH, Claim, after_correction, claims, is_cut_off, without_rejected_lists
+from lmms_eval_tasks.replies.claims import (
+    REACH,
+    Claim,
+    after_correction,
+    claims,
+    is_cut_off,
+    opening,
+    without_rejected_lists,
+)
 from lmms_eval_tasks.replies.labels import read_prose
 from lmms_eval_tasks.replies.letters import TEXT_MARKS, mark_options, only_letters
-from lmms_eval_tasks.replies.markup import final_text
+from lmms_eval_tasks.replies.markup import final_text, has_closed_reasoning
 from lmms_eval_tasks.replies.names import read_label_names
 from lmms_eval_tasks.replies.stances import CONFIRMED, DENIED, DISCUSSED, FAVOURED, HEDGED, NAMED, STATED, Stance
 from lmms_eval_tasks.replies.words import tokens
@@ -23,8 +31,11 @@ _OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|partly|partially) ")
 _NONE_FITS = re.compile(r" (?:none|neither) of (?:the|these|those|them) (?!other)| no option | not (?:listed|among) ")
 
 
-def parse_choice(reply: str | None, options: Sequence[str]) -> str | None:
-    """The letter that a reply chooses among four options, or None unless it clearly chooses one."""
+def parse_choice(reply: str | None, options: Sequence[str], *, cut_off: bool = False) -> str | None:
+    """The letter that a reply chooses among four options, or None unless it clearly chooses one.
+
+    With `cut_off`, the reply hit the token budget: only an answer that opens it, or follows closed reasoning, counts.
+    """
     if isinstance(options, str) or len(options) != len(LETTERS):
         raise ValueError(f"expected a list of {len(LETTERS)} option texts, got {options!r}")
     if reply in _BARE:
@@ -32,7 +43,15 @@ def parse_choice(reply: str | None, options: Sequence[str]) -> str | None:
     answer = final_text(reply).strip()
     if answer in _BARE or not answer:
         return _BARE.get(answer)
-    marked = without_rejected_lists(mark_options(tokens(answer), options))
+    words = tokens(answer)
+    letter = _read(words, options)
+    if cut_off and not has_closed_reasoning(reply) and letter != _read(opening(words), options):
+        return None
+    return letter
+
+
+def _read(words: str, options: Sequence[str]) -> str | None:
+    marked = without_rejected_lists(mark_options(words, options))
     text = only_letters(marked, options)
     found = claims(text)
     chosen = _declared(text, found)

@@ -23,6 +23,7 @@ _CORRECTION = re.compile(
 _DELIBERATION = re.compile(
     r" (?:let's|let me|let us|need to|i will|i'll|i should|step 1|first ,|to determine|to identify|okay|hmm|thinking) "
 )
+_OPENING = re.compile(r"(?! (?:so|therefore|thus|hence) ).*?[^: ](?= (?:[.!\n]|because|since) )")
 _FINISHED = re.compile(r"(?:[.!)\]}✓✗|]|(?<! and )(?<! or )[A-Z]) $")
 
 
@@ -52,6 +53,12 @@ def after_correction(text: str) -> str:
     """What follows the last change of mind, or nothing if there was none."""
     _, *later = _CORRECTION.split(text)
     return later[-1] if later else ""
+
+
+def opening(text: str) -> str:
+    """The first whole statement, or nothing if the text opens in mid-thought or changes its mind later."""
+    first = _OPENING.match(text)
+    return first[0] + " " if first and not _CORRECTION.search(text) else ""
 
 
 def is_cut_off(text: str) -> bool:

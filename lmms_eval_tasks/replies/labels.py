@@ -3,8 +3,8 @@
 import re
 
 from lmms_eval_tasks.motion.taxonomy import MOST_LABELS, STATIC, Labels
-from lmms_eval_tasks.replies.claims import Claim, after_correction, claims, is_cut_off, without_rejected_lists
-from lmms_eval_tasks.replies.markup import final_text
+from lmms_eval_tasks.replies.claims import Claim, after_correction, claims, is_cut_off, opening, without_rejected_lists
+from lmms_eval_tasks.replies.markup import final_text, has_closed_reasoning
 from lmms_eval_tasks.replies.motions import MARKS, mark_motions
 from lmms_eval_tasks.replies.names import listed_names
 from lmms_eval_tasks.replies.stances import DISCUSSED, HEDGED, NAMED
@@ -29,12 +29,18 @@ _OBJECTION = re.compile(r"[B-O] [-:|?] (?:there is )?not? (?!parallax|Z)")
 _ADDITION = re.compile(r" (?:also|then|additionally)(?: [a-z,]+){0,4} [A-O]|\n [A-O] [:(-]")
 
 
-def parse_labels(reply: str | None) -> Labels:
-    """The primitives that a reply names, as given: a contradictory set is not repaired."""
+def parse_labels(reply: str | None, *, cut_off: bool = False) -> Labels:
+    """The primitives that a reply names, as given: a contradictory set is not repaired.
+
+    With `cut_off`, the reply hit the token budget: only an answer that opens it, or follows closed reasoning, counts.
+    """
     text = final_text(reply)
     labels, other_words = listed_names(text)
     if other_words or "/" in text or len(labels) > MOST_LABELS:  # Not a plain list, or perhaps an echo.
-        return read_prose(tokens(text))
+        words = tokens(text)
+        labels = read_prose(words)
+        if cut_off and not has_closed_reasoning(reply) and labels != read_prose(opening(words)):
+            return frozenset()
     return labels
 
 

@@ -47,9 +47,24 @@ def final_text(reply: str | None) -> str:
     return _JSON_REASONING.sub("", text)
 
 
-def _without_reasoning(reply: str) -> str:
+def is_mid_reasoning(reply: str | None) -> bool:
+    """Whether the reply opens a reasoning block and never closes it."""
+    edges = list(_REASONING_EDGE.finditer(_with_tags(reply or "")))
+    return bool(edges) and edges[-1][1] is not None and "</answer>" not in edges[-1].string[edges[-1].end() :]
+
+
+def has_closed_reasoning(reply: str | None) -> bool:
+    return _REASONING_EDGE.search(_with_tags(reply or "")) is not None and not is_mid_reasoning(reply)
+
+
+def _with_tags(reply: str) -> str:
     if re.match("analysis[A-Z]", reply) or "assistantfinal" in reply:  # gpt-oss, without its special tokens.
-        reply = "<think>" + reply.replace("assistantfinal", "</think>")
+        return "<think>" + reply.replace("assistantfinal", "</think>")
+    return reply
+
+
+def _without_reasoning(reply: str) -> str:
+    reply = _with_tags(reply)
     kept: list[str] = []
     inside, position = False, 0
     for edge in _REASONING_EDGE.finditer(reply):

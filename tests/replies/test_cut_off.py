@@ -1,0 +1,47 @@
+"""Replies that hit the token budget."""
+
+import pytest
+
+from lmms_eval_tasks.replies import is_mid_reasoning, parse_choice, parse_labels
+
+OPTIONS = ["pan left", "truck left", "pan right", "static"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("B", "B"),
+        ("B. The background slides and", "B"),
+        ("The answer is B because the background slides and", "B"),
+        ("<think>It may be A.</think>There is parallax, so the answer is B. The post", "B"),
+        ("So the answer is A. Wait, let me", None),
+        ("The wall shifts right. The answer is A. In frame 5 the", None),
+        ("A. pan left would shift the wall.\nB. truck left would", None),
+        ("<think>The answer is B.", None),
+    ],
+)
+def test_a_choice_counts_only_at_the_start_or_after_reasoning(reply, letter):
+    assert parse_choice(reply, OPTIONS, cut_off=True) == letter
+
+
+@pytest.mark.parametrize(
+    ("reply", "labels"),
+    [
+        ("pan-left, tilt-up\n\nThe background slides and", "pan-left tilt-up"),
+        ("It may be static.</think>There is no parallax. Answer: pan-left. The wall", "pan-left"),
+        ("pan-left, tilt", ""),
+        ("The wall shifts right. The camera pans left. In frame 5 the", ""),
+    ],
+)
+def test_labels_count_only_at_the_start_or_after_reasoning(reply, labels):
+    assert parse_labels(reply, cut_off=True) == set(labels.split())
+
+
+@pytest.mark.parametrize("reply", ["<think>The wall", "<think>Hm.</think><think>The wall", "analysisThe wall"])
+def test_an_open_block_is_mid_reasoning(reply):
+    assert is_mid_reasoning(reply)
+
+
+@pytest.mark.parametrize("reply", [None, "", "The wall", "<think>Hm.</think>", "Hm.</think>", "<think>Hm.</answer>"])
+def test_anything_else_is_not(reply):
+    assert not is_mid_reasoning(reply)
