@@ -13,6 +13,7 @@ from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, MOST_LABELS, STATIC, Lab
 
 DOMINANT_SHARE = 0.36  # A component is named when it exceeds this share of the largest.
 STATIC_DEGREES = 0.4  # The benchmark's gentlest pans cover about one degree.
+SMALLEST_ANGLE = 1e-4  # Radians. It stands in for smaller ones in a formula that is 0 / 0 at zero.
 
 
 class Motion(NamedTuple):
@@ -53,12 +54,34 @@ class Trajectory:
     times: np.ndarray  # Seconds.
     depth: float  # The scene's median depth, in the poses' unit of length.
 
+    def steps(self) -> np.ndarray:
+        """The movement from each pose to the next, as N-1 rows in the order and units of a `Motion`.
+
+        Travel counts as an angle: its length over the scene's depth. An orbit's travel then equals its turn.
+        """
+        turn, travel = _twists(np.linalg.inv(self.poses[:-1]) @ self.poses[1:])
+        rx, ry, rz = turn.T
+        x, y, z = travel.T / self.depth
+        return np.degrees(np.column_stack([-ry, rx, rz, -x, -y, z]))
+
     def motion(self) -> Motion:
-        """The movement in the first camera's axes. Travel counts as the angle that it subtends at the scene's depth."""
-        moved = np.linalg.inv(self.poses[0]) @ self.poses[-1]
-        rx, ry, rz = Rotation.from_matrix(moved[:3, :3]).as_rotvec(degrees=True).tolist()
-        x, y, z = np.degrees(np.arctan2(moved[:3, 3], self.depth)).tolist()
-        return Motion(pan=-ry, tilt=rx, roll=rz, truck=-x, crane=-y, dolly=z)
+        """The sum of the steps, each in the camera's own axes. The end poses alone would hide a full turn."""
+        return Motion(*self.steps().sum(axis=0).tolist())
 
     def labels(self) -> Labels:
         return self.motion().labels()
+
+
+def _twists(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The steady turn and travel, in the moving camera's axes, that make each rigid motion: its logarithm in SE(3).
+
+    A motion's own translation is the chord of its path, which leans forward on an orbit whichever way it is played.
+    The logarithm follows the path, and that of the inverse motion is its exact negative.
+    """
+    if not len(moves):  # Older SciPy refuses an empty stack.
+        return np.zeros((0, 3)), np.zeros((0, 3))
+    turn, chord = Rotation.from_matrix(moves[:, :3, :3]).as_rotvec(), moves[:, :3, 3]
+    angle = np.maximum(np.linalg.norm(turn, axis=1, keepdims=True), SMALLEST_ANGLE)
+    bend = (1 - angle / 2 / np.tan(angle / 2)) / angle**2
+    across = np.cross(turn, chord)
+    return turn, chord - across / 2 + bend * np.cross(turn, across)
