@@ -19,6 +19,13 @@ class Picture(NamedTuple):
     size: int
     name: str
 
+    @classmethod
+    def of_file(cls, file: Path) -> "Picture":
+        try:
+            return cls(str(file), 0, file.stat().st_size, str(file))
+        except OSError as error:
+            raise InputError(f"cannot read {file}: {error.strerror}") from error
+
     def read(self) -> bytes:
         try:
             with open(self.file, "rb", buffering=0) as file:
@@ -44,6 +51,7 @@ class ClipSet:
     source: str  # release, release-part, demo or manifest
     split: str
     clips: list[Clip]
+    revision: str = ""  # The Hub's commit, where the files are known to be that commit's.
 
     @cached_property
     def hash(self) -> str:

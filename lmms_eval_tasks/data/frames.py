@@ -19,9 +19,14 @@ LONGEST_SIDE = 8192
 T = TypeVar("T")
 
 
-def evenly_spaced(frames: Sequence[T]) -> list[T]:
-    """Eight of the frames, the first and last included. A shorter sequence repeats some."""
-    return [frames[round(step * (len(frames) - 1) / (FRAMES - 1))] for step in range(FRAMES)]
+def evenly_timed(times: Sequence[float] | np.ndarray, count: int = FRAMES) -> list[int]:
+    """Which frames are nearest to `count` evenly spaced times, from the first to the last. Some may be repeated."""
+    places = np.interp(np.linspace(times[0], times[-1], count), times, np.arange(len(times)))
+    return [round(place) for place in places.round(6).tolist()]  # The floats' own error must not settle a tie.
+
+
+def evenly_spaced(frames: Sequence[T], count: int = FRAMES) -> list[T]:
+    return [frames[index] for index in evenly_timed(range(len(frames)), count)]
 
 
 def check_size(width: int, height: int) -> None:

@@ -6,19 +6,18 @@ import re
 import unicodedata
 from ast import literal_eval
 from pathlib import Path
+from stat import S_ISDIR
 
 from lmms_eval_tasks.data.cache import cached, file_states
 from lmms_eval_tasks.data.clips import Clip, Picture, indexed
 from lmms_eval_tasks.data.frames import check_pictures, encode, evenly_spaced
-from lmms_eval_tasks.data.order import doubtful_order, natural_order
+from lmms_eval_tasks.data.order import frame_files
 from lmms_eval_tasks.data.questions import make_distractors, question_text, with_answer
 from lmms_eval_tasks.data.rows import Row, read_rows
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels, is_valid, ordered
 from lmms_eval_tasks.replies import read_label_names
-
-PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 
 
 def read_manifest(path: Path) -> list[Clip]:
@@ -92,36 +91,20 @@ def _media(row: Row) -> list[Path]:
     """The row's video file alone, or the 8 chosen files of its folder of frames."""
     path = row.path.parent / Path(row.text("video").replace("\\", "/")).expanduser()
     try:
-        if path.is_file():
-            return [path]
-        files = _frame_files(path)
+        return evenly_spaced(frame_files(path)) if S_ISDIR(path.stat().st_mode) else [path]
     except OSError as error:
         raise row.error(f"{path}: {error.strerror}. `video` is a file or folder, relative to the manifest") from error
-    if len(files) < 2:
-        raise row.error(f"{path} holds fewer than 2 frames ({', '.join(PICTURES)})")
-    if len({name.rpartition(".")[0] for name in files}) < len(files):
-        raise row.error(f"{path} holds the same frame in two formats. Keep one")
-    if doubt := doubtful_order([name.rpartition(".")[0].casefold() for name in files]):
-        raise row.error(f"{path}: the order of its frames is unclear, as {doubt}. Number them 1, 2, 3")
-    return [path / name for name in evenly_spaced(files)]
-
-
-def _frame_files(folder: Path) -> list[str]:
-    names = (file.name for file in folder.iterdir())
-    return sorted((name for name in names if name.lower().endswith(PICTURES) and name[0] != "."), key=natural_order)
+    except InputError as error:
+        raise row.error(error) from error
 
 
 def _pictures(files: list[Path]) -> tuple[str, list[Picture]]:
     """A hash of the clip's source, and its frames: in place for a folder, decoded once for a video."""
     if len(files) > 1:
-        pictures = [_whole(file) for file in files]
+        pictures = [Picture.of_file(file) for file in files]
         return check_pictures(pictures), pictures
     folder = cached("frames", file_states(files), lambda path: _unpack(files[0], path))
-    return (folder / "sha256").read_text(), [_whole(folder / name) for name in _frame_files(folder)]
-
-
-def _whole(file: Path) -> Picture:
-    return Picture(str(file), 0, file.stat().st_size, str(file))
+    return (folder / "sha256").read_text(), list(map(Picture.of_file, frame_files(folder)))
 
 
 def _unpack(video: Path, folder: Path) -> None:

@@ -1,17 +1,34 @@
 """The order of frames, from the names of their files."""
 
 import re
-from itertools import pairwise
+from pathlib import Path
 
-from lmms_eval_tasks.errors import some
+from natsort import natsort_keygen, ns
+
+from lmms_eval_tasks.errors import InputError, some
+
+PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+
+natural_order = natsort_keygen(alg=ns.IGNORECASE)  # A sort key that puts `2.jpg` before `10.jpg`.
 
 
-def natural_order(name: str) -> list[str | int]:
-    """A sort key that puts `2.jpg` before `10.jpg`."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name.casefold()))]
+def frame_files(folder: Path) -> list[Path]:
+    """A folder's pictures in the order in which they were filmed. If their names leave that in doubt, it is refused."""
+    try:
+        files = [file for file in folder.iterdir() if file.suffix.lower() in PICTURES and file.name[0] != "."]
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}") from error
+    files.sort(key=lambda file: natural_order(file.name))
+    if len(files) < 2:
+        raise InputError(f"{folder} holds fewer than 2 frames ({', '.join(PICTURES)})")
+    if len({file.stem for file in files}) < len(files):
+        raise InputError(f"{folder} holds the same frame in two formats. Keep one")
+    if doubt := _doubt([file.stem.casefold() for file in files]):
+        raise InputError(f"{folder}: the order of its frames is unclear, as {doubt}. Number them 1, 2, 3")
+    return files
 
 
-def doubtful_order(names: list[str]) -> str:
+def _doubt(names: list[str]) -> str:
     """Why natural order may not be the order in which these frames were filmed. Empty if there is no doubt."""
     patterns = {re.sub(r"\d+", "#", name): name for name in names}
     if len(patterns) > 1 and "#" in "".join(patterns):  # A stray picture would pass for a frame.
@@ -19,17 +36,10 @@ def doubtful_order(names: list[str]) -> str:
     as_decimals = [list(map(float, re.findall(r"\d+(?:\.\d+)?", name))) for name in names]
     if as_decimals != sorted(as_decimals):  # 0.5 and 0.25 could be times or counters.
         return "their numbers may be decimals"
-    fields = [field for field in zip(*(re.findall(r"\d+", name) for name in names), strict=True) if len(set(field)) > 1]
-    counters = [list(map(int, field)) for field in fields]
-    if len(counters) > 1 and counters[-1][:2] in ([0, 1], [1, 2]) and counters[-1].count(counters[-1][0]) > 1:
-        return "their count starts again, as if the folder held several clips"
-    if counters and _wraps(counters[0]):
-        return "their counter or clock may have wrapped round"
+    fields = zip(*(map(int, re.findall(r"\d+", name)) for name in names), strict=True)
+    counters = [field for field in fields if len(set(field)) > 1]
+    if len(counters) > 1:
+        last = counters[-1]
+        if last[:2] in ((0, 1), (1, 2)) and last.count(last[0]) > 1:
+            return "their count starts again, as if the folder held several clips"
     return ""
-
-
-def _wraps(numbers: list[int]) -> bool:
-    """Whether sorted numbers leap from the start of a counter to its end, or from one o'clock to twelve."""
-    steps = list(pairwise(numbers))
-    counts_up = any(b - a <= 1 for a, b in steps)
-    return counts_up and any((a, b) in ((1, 12), (0, 23)) or 9000 < b - a < b < 10_000 for a, b in steps)

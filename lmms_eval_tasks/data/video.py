@@ -1,147 +1,129 @@
-"""Video files to frames, and frames to a video file."""
+"""The one reader of footage, be it a video file or a folder of frames, and the writers of a clip's video."""
 
 import io
-import struct
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
-from threading import get_ident
 
 import av
 import numpy as np
-from av.sidedata.sidedata import SideDataContainer
-from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from lmms_eval_tasks.data.frames import FRAMES, check_size, clip_size
+from lmms_eval_tasks.data.clips import Picture
+from lmms_eval_tasks.data.decoding import Track, as_shown, decode_track, find_track
+from lmms_eval_tasks.data.frames import FRAMES, check_pictures, decode, evenly_timed
+from lmms_eval_tasks.data.order import frame_files
 from lmms_eval_tasks.errors import InputError
 
 PREVIEW_SIDE = 224
-RESTART = Fraction(1, 2)  # Timestamps that go back by more seconds than this begin a recording joined to the last.
+RATE_TOLERANCE = 0.05  # People round 29.97 to 30, and a phone's rate drifts.
 
 
-@contextmanager
-def open_video(path: Path) -> Iterator[av.VideoStream]:
-    """The file's video stream. Whatever goes wrong while it is read becomes an error that names the file."""
-    try:
-        # A file object and an empty protocol list keep a playlist from making FFmpeg open other files or URLs.
-        with path.open("rb") as file, av.open(file, "r", container_options={"protocol_whitelist": "none"}) as container:
-            if not container.streams.video:
-                raise InputError(f"{path} holds no video")
-            stream = container.streams.video[0]
-            check_size(stream.width, stream.height)
-            yield stream
-    except (av.FFmpegError, OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read as a video: {getattr(error, 'strerror', error)}") from error
+@dataclass(frozen=True)
+class Frame:
+    """Its pixels are converted only when asked for, upright and at a clip's size. Any thread may ask."""
+
+    index: int
+    time: float  # When it appears, in seconds from the first frame.
+    until: float  # When it goes.
+    _pixels: Callable[[bool], np.ndarray]
+
+    def rgb(self) -> np.ndarray:
+        return self._pixels(False)
+
+    def grey(self) -> np.ndarray:
+        return self._pixels(True)
 
 
-def packets(stream: av.VideoStream) -> Iterator[av.Packet]:
-    """The stream's packets. A file that ends early must not pass for a short video."""
-    container, stored, end = stream.container, 0, 0.0
-    for packet in container.demux():
-        end = max(end, ((packet.pts or 0) + (packet.duration or 0)) * float(packet.time_base or 0))
-        if packet.stream.index == stream.index:
-            stored += packet.size > 0
-            yield packet
-    if "matroska" in container.format.name:  # It states only its duration, sound included.
-        is_cut_off = end < (container.duration or 0) / av.time_base - 0.2
-    else:  # AVI also counts the empty packets that stand for dropped frames.
-        is_cut_off = stored < stream.frames and container.format.name != "avi"
-    if is_cut_off:
-        raise ValueError(f"it is cut off after {stored} frames")
+@dataclass(frozen=True)
+class Video:
+    """Footage of 2 frames or more. Each loop over it reads it anew, one frame at a time.
+
+    `times` is known without decoding. In a few files, such as interlaced or joined ones, the frames' own times differ.
+    """
+
+    path: Path
+    rate: float
+    times: np.ndarray
+    _frames: Callable[[], Iterator[Frame]]
+
+    @property
+    def duration(self) -> float:
+        return float(self.times[-1]) + 1 / self.rate
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self._frames()
 
 
-def timed_frames(stream: av.VideoStream) -> Iterator[tuple[Fraction, Fraction, av.VideoFrame]]:
-    """Each frame, with the times at which it appears and goes, counted from the first."""
-    tick, usual = stream.time_base or Fraction(1), 1 / Fraction(stream.guessed_rate or 25)
-    time = until = shift = Fraction(0)
-    for frame, ticks in _stamped(frame for packet in packets(stream) for frame in stream.decode(packet)):
-        stamp = until if ticks is None else shift + ticks * tick  # Raw streams have no timestamps.
-        if stamp < time - RESTART:
-            shift, stamp = shift + until - stamp, until
-        time = max(time, stamp)
-        until = time + (frame.duration * tick if frame.duration else usual)
-        yield time, until, frame
+def open_video(path: Path, fps: float | None = None) -> Video:
+    """A video file, or a folder of frames filmed at `fps`. Damage inside a frame shows only when that is read."""
+    if fps is not None and not 0 < fps < math.inf:
+        raise InputError(f"the frame rate of {path} is given as {fps:g}. Give a number above 0")
+    if path.is_dir():
+        if fps is None:
+            raise InputError(f"{path} is a folder of frames, which has no times. Give its frame rate (fps)")
+        files = frame_files(path)
+        return Video(path, fps, np.arange(len(files)) / fps, partial(_folder_frames, files, fps))
+    track = find_track(path)
+    _check_count(path, len(track.times))
+    video = Video(path, float(track.rate), track.times, partial(_file_frames, path, track))
+    rates = (video.rate, len(track.times) / video.duration)
+    if fps is not None and not any(math.isclose(fps, rate, rel_tol=RATE_TOLERANCE) for rate in rates):
+        raise InputError(
+            f"{path} has {video.rate:g} frames a second, not {fps:g}. Give fps only for a folder of frames"
+        )
+    return video
 
 
-def _stamped(frames: Iterator[av.VideoFrame]) -> Iterator[tuple[av.VideoFrame, int | None]]:
-    """Each frame with its display time or, in files that turn out to list those out of order, its decoding time."""
-    first, latest, shuffled = None, (0, 0), False
-    for frame in frames:
-        if frame.pts is not None and frame.dts is not None:
-            shuffled |= first is not None and frame.pts < latest[0] and frame.dts > latest[1]
-            latest = frame.pts, frame.dts
-        first = first or (frame.pts or 0, frame.dts or 0)
-        ticks = (frame.pts, frame.dts)[shuffled]
-        yield frame, None if ticks is None else ticks - first[shuffled]
-
-
-@lru_cache(maxsize=64)
-def _scaler(thread: int) -> VideoReformatter:
-    """Setting one up costs more than using it, so each thread keeps its own."""
-    return VideoReformatter()
-
-
-def upright(frame: av.VideoFrame, stream: av.VideoStream, pixels: str = "rgb24") -> np.ndarray:
-    """The frame as a player shows it, at a clip's size. `pixels` is `rgb24` or `gray`."""
-    width, height = clip_size(float(frame.width * (stream.sample_aspect_ratio or Fraction(1))), frame.height)
-    scaled = _scaler(get_ident()).reformat(frame, width, height, pixels, interpolation="AREA")
-    picture = scaled.to_ndarray()[:: -1 if _is_mirrored(frame) else 1]
-    return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
-
-
-def _is_mirrored(frame: av.VideoFrame) -> bool:
-    """A display matrix with a negative determinant flips the picture before it turns it."""
-    with suppress(KeyError, ValueError):  # There is no matrix, or there is side data that PyAV does not know.
-        # Not `frame.side_data`, whose reference cycle would keep each frame in memory.
-        a, b, _, c, d, *_ = struct.unpack("9i", bytes(SideDataContainer(frame)["DISPLAYMATRIX"]))
-        return bool(a * d < b * c)
-    return False
-
-
-def read_video(path: Path) -> list[Image.Image]:
-    """8 frames, evenly spaced in time. No other frame is converted or kept, so the length costs no memory."""
-    times = _frame_times(path)
-    frames, count = _pick(path, times)
+def _check_count(path: Path, count: int) -> None:
     if count < 2:
         raise InputError(f"{path} has fewer than 2 frames, so it shows no motion")
-    if count != len(times):  # Interlaced streams, and those that start between key frames.
-        frames, _ = _pick(path, range(count))
-    return list(map(Image.fromarray, frames))
 
 
-def _frame_times(path: Path) -> Sequence[int]:
-    """Each frame's time, or its index where the file has no times, without decoding."""
-    with open_video(path) as stream:
-        times = [packet.pts for packet in packets(stream) if packet.size and not packet.is_discard]
-    return range(len(times)) if None in times else sorted(times)
+def _file_frames(path: Path, track: Track) -> Iterator[Frame]:
+    count = 0
+    for time, until, frame, pixel_aspect in decode_track(path, track):
+        yield Frame(count, time, until, partial(as_shown, frame, pixel_aspect))
+        count += 1
+    _check_count(path, count)
 
 
-def _pick(path: Path, times: Sequence[int]) -> tuple[list[np.ndarray], int]:
-    """The frames nearest to 8 evenly spaced times, and how many frames the video really has."""
-    targets = np.linspace(times[0], times[-1], FRAMES).tolist() if times else []
-    wanted, frames, count = [np.abs(np.subtract(times, target)).argmin() for target in targets], [], 0
-    with open_video(path) as stream:
-        for frame in stream.container.decode(stream):
-            if frame.is_corrupt:
-                raise InputError(f"{path} is damaged at frame {count}. Replace the file")
-            if count in wanted:
-                frames += [upright(frame, stream)] * wanted.count(count)
-            count += 1
-    return frames, count
+def _folder_frames(files: list[Path], fps: float) -> Iterator[Frame]:
+    def pixels(file: Path, grey: bool) -> np.ndarray:
+        picture = Picture.of_file(file)
+        check_pictures([Picture.of_file(files[0]), picture])
+        frame = decode(picture.read())
+        return np.asarray(frame.convert("L") if grey else frame)
+
+    for index, file in enumerate(files):
+        yield Frame(index, index / fps, (index + 1) / fps, partial(pixels, file))
+
+
+def read_video(path: Path, count: int = FRAMES) -> list[Image.Image]:
+    """That many frames, evenly spaced in time. No other frame is converted or kept, so the length costs no memory."""
+    video = open_video(path)
+    wanted, pictures, times = evenly_timed(video.times, count), {}, []
+    for frame in video:
+        times.append(frame.time)
+        if frame.index in wanted:
+            pictures[frame.index] = frame.rgb()
+    if (truly := evenly_timed(times, count)) != wanted:
+        wanted, pictures = truly, {frame.index: frame.rgb() for frame in video if frame.index in truly}
+    return [Image.fromarray(pictures[index]) for index in wanted]
 
 
 def write_video(path: Path, jpegs: Sequence[bytes]) -> None:
     """A one-second mp4 that holds the JPEGs as they are (Motion JPEG), so that no second encoding blurs them."""
     with av.open(str(path), "w", format="mp4") as container:
-        stream = container.add_stream("mjpeg", rate=FRAMES)
+        stream = container.add_stream("mjpeg", rate=len(jpegs))
         stream.width, stream.height = Image.open(io.BytesIO(jpegs[0])).size
         stream.pix_fmt = "yuvj420p"  # JPEG planes are full-range; any other label shifts the colours.
         for index, jpeg in enumerate(jpegs):
             packet = av.Packet(jpeg)
-            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, FRAMES), True
+            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, len(jpegs)), True
             packet.pts, packet.dts, packet.duration = index, index, 1
             container.mux(packet)
 
@@ -150,7 +132,7 @@ def write_preview(path: Path, frames: Sequence[Image.Image]) -> None:
     """A small H.264 copy for a web page, as browsers do not play Motion JPEG."""
     scale = min(1, PREVIEW_SIDE / max(frames[0].size))
     with av.open(str(path), "w", format="mp4") as container:
-        stream = container.add_stream("libx264", rate=FRAMES, options={"crf": "32", "preset": "veryfast"})
+        stream = container.add_stream("libx264", rate=len(frames), options={"crf": "32", "preset": "veryfast"})
         stream.width, stream.height = (max(2, round(side * scale / 2) * 2) for side in frames[0].size)
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
         for frame in frames:

@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmms_eval_tasks.data.frames import FRAMES
-from lmms_eval_tasks.data.video import open_video, timed_frames, upright
+from lmms_eval_tasks.data.video import open_video
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.geometry.measurement import measure
 from lmms_eval_tasks.geometry.tracking import Problem
@@ -31,8 +30,8 @@ class Second(NamedTuple):
 
 
 class _Sample(NamedTuple):
-    time: Fraction
-    until: Fraction
+    time: float
+    until: float
     picture: np.ndarray
 
 
@@ -63,13 +62,12 @@ def _second(start: float, end: float, samples: list[_Sample]) -> Second:
 
 def _samples(path: Path) -> Iterator[_Sample]:
     """Up to eight frames of each second, its first and last among them. Only these are converted."""
-    with open_video(path) as stream:
-        for _, frames in groupby(timed_frames(stream), key=lambda timed: math.floor(timed[0])):
-            taken, waiting = -1, None
-            for time, until, frame in frames:
-                eighth, waiting = math.floor(time % 1 * FRAMES), (time, until, frame)
-                if taken < 0 or taken < eighth < FRAMES - 1:
-                    yield _Sample(time, until, upright(frame, stream, "gray"))
-                    taken, waiting = eighth, None
-            if waiting:
-                yield _Sample(*waiting[:2], upright(waiting[2], stream, "gray"))
+    for _, frames in groupby(open_video(path), key=lambda frame: math.floor(frame.time)):
+        taken, waiting = -1, None
+        for frame in frames:
+            eighth, waiting = math.floor(frame.time % 1 * FRAMES), frame
+            if taken < 0 or taken < eighth < FRAMES - 1:
+                yield _Sample(frame.time, frame.until, frame.grey())
+                taken, waiting = eighth, None
+        if waiting:
+            yield _Sample(waiting.time, waiting.until, waiting.grey())

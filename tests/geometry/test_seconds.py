@@ -6,8 +6,9 @@ import av
 import numpy as np
 import pytest
 
+from lmms_eval_tasks.data.video import Frame
 from lmms_eval_tasks.errors import InputError
-from lmms_eval_tasks.geometry import Second, label_video, seconds
+from lmms_eval_tasks.geometry import Second, label_video
 from lmms_eval_tasks.motion.taxonomy import STATIC
 
 LEFT, UP = frozenset({"pan-left"}), frozenset({"tilt-up"})
@@ -74,8 +75,8 @@ def test_a_short_last_second_is_judged_at_the_same_pace(tmp_path, film, count):
 
 
 def test_only_eight_frames_a_second_are_converted(tmp_path, film, monkeypatch):
-    converted, upright = [], seconds.upright
-    monkeypatch.setattr(seconds, "upright", lambda frame, *rest: converted.append(frame.time) or upright(frame, *rest))
+    converted, grey = [], Frame.grey
+    monkeypatch.setattr(Frame, "grey", lambda frame: converted.append(frame.time) or grey(frame))
     told(write(tmp_path / "a.mp4", film(count=1) * 120, 60))
     assert (len(converted), converted[0], converted[-1]) == (16, 0, pytest.approx(119 / 60))
 
