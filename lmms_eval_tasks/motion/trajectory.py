@@ -13,6 +13,8 @@ from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, MOST_LABELS, STATIC, Lab
 
 DOMINANT_SHARE = 0.36  # A component is named when it exceeds this share of the largest.
 STATIC_DEGREES = 0.4  # The benchmark's gentlest pans cover about one degree.
+CLIP_SPAN = 7 / 8  # Seconds from the first of a clip's 8 frames to the last.
+SHORTEST_SPAN = 1 / 8  # Over less, scaling up to a clip would turn mere noise into a move.
 SMALLEST_ANGLE = 1e-4  # Radians. It stands in for smaller ones in a formula that is 0 / 0 at zero.
 
 
@@ -32,6 +34,11 @@ class Motion(NamedTuple):
         signs = {move: (f"{move}-{a}" in labels) - (f"{move}-{b}" in labels) for move, (a, b) in DIRECTIONS.items()}
         arc = signs.pop("arc")
         return cls(**signs | {"truck": signs["truck"] + arc, "pan": signs["pan"] - arc})
+
+    def paced(self, seconds: float) -> Motion:
+        """What a clip would show of a movement that took that long, so that a short slow pan is not called static."""
+        pace = CLIP_SPAN / max(seconds, SHORTEST_SPAN)
+        return Motion(*(pace * size for size in self))
 
     def labels(self) -> Labels:
         """Name the dominant components. The result is always a valid set."""
