@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lmms_eval_tasks.data.cache import cached, digest
 from lmms_eval_tasks.data.clips import ClipSet
-from lmms_eval_tasks.data.frames import encode
+from lmms_eval_tasks.data.frames import FRAMES, encode
 from lmms_eval_tasks.data.manifest import read_manifest
 from lmms_eval_tasks.data.questions import make_distractors, with_answer
-from lmms_eval_tasks.data.synthetic import RENDERER_VERSION, plan_shots, render
+from lmms_eval_tasks.data.synthetic import RENDERER_VERSION, plan_multicam, plan_shots, render
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.motion.taxonomy import LETTERS, ordered
@@ -27,13 +27,20 @@ def read_demo() -> ClipSet:
     return ClipSet("demo", "all", clips)
 
 
-def render_set(folder: Path, count: int, seed: int, hard: bool = False) -> Path:
+def render_set(
+    folder: Path, count: int, seed: int, hard: bool = False, multicam: bool = False, frames: int = FRAMES
+) -> Path:
     """Write a folder of frames for each clip and, last of all, their manifest, which is returned."""
+    if hard and multicam:
+        raise InputError("--hard and --multicam are two recipes for the clips. Choose one")
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise InputError(f"{folder} is not empty. Name a new folder")
-    prefix = f"{'hard' if hard else 'seed'}{seed}"
-    shots = {f"{prefix}-{number:05d}": shot for number, shot in enumerate(plan_shots(count, seed, hard))}
+    if multicam:
+        prefix, plan = "multicam", plan_multicam(count, seed, frames)
+    else:
+        prefix, plan = "hard" if hard else "seed", plan_shots(count, seed, hard, frames)
+    shots = {f"{prefix}{seed}-{number:05d}": shot for number, shot in enumerate(plan)}
 
     def write_frames(clip_id: str) -> None:
         (folder / "clips" / clip_id).mkdir(parents=True)

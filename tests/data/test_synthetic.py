@@ -6,8 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
+from support.files import read_jsonl
 
-from lmms_eval_tasks.data.synthetic import Shot, film, plan_shots, render
+from lmms_eval_tasks.data.synthetic import Shot, film, plan_multicam, plan_shots, render
 from lmms_eval_tasks.data.synthetic.raster import FAR, depth_map, projection
 from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, STATIC, is_valid, mirror, reverse
 
@@ -193,3 +194,30 @@ def test_another_camera_path_is_rendered_and_labelled() -> None:
     start, end = track(mirrored)
     assert mirrored.labels == mirror(shot.labels)
     assert np.median(end - start, axis=0)[0] < -2
+
+
+@pytest.mark.parametrize("plan", [plan_shots, plan_multicam])
+def test_more_frames_sample_the_same_shots_more_finely(plan) -> None:
+    for usual, fine in zip(plan(6, seed=3), plan(6, seed=3, frames=15), strict=True):
+        assert fine.poses[::2] == pytest.approx(usual.poses, abs=1e-8)
+        assert fine.labels == usual.labels
+    assert cv2.absdiff(render(fine)[::2], render(usual)).mean() < 0.5
+
+
+def test_multicam_shots_follow_the_recipe() -> None:
+    shots = plan_multicam(84, seed=0)
+    assert {shot.fov for shot in shots} == {27, 37, 53, 67}
+    assert {label for shot in shots for label in shot.labels} == set(PRIMITIVES)
+    pitches = [np.degrees(np.arcsin(shot.poses[0, 1, 2])) for shot in shots if shot.labels == STATIC]
+    assert 0 <= min(pitches) < max(pitches) - 10 < 35
+    # The fastest second of an eased move covers under 28% of it.
+    assert max(abs(shot.trajectory.motion().tilt) for shot in shots) < 0.28 * 30
+    assert max(abs(shot.trajectory.motion().pan) for shot in shots) < 0.28 * 75
+
+
+def test_the_command_renders_each_recipe_at_any_count(tmp_path, command) -> None:
+    command("render", tmp_path / "set", "--clips", 2, "--multicam", "--frames", 10)
+    rows = read_jsonl(tmp_path / "set" / "clips.jsonl")
+    assert [len(list((tmp_path / "set" / row["video"]).iterdir())) for row in rows] == [10, 10]
+    assert rows[0]["labels"] == ["static"]
+    assert "Choose one" in command("render", tmp_path / "both", "--multicam", "--hard", fails=True)

@@ -11,11 +11,11 @@ SHUTTER = 0.5  # The share of the time between frames for which it is open.
 
 
 def render(shot: Shot) -> np.ndarray:
-    """The shot's RGB frames, as 8 x 336 x 336 x 3 bytes. It is safe to call from many threads."""
+    """The shot's RGB frames, as N x 336 x 336 x 3 bytes. It is safe to call from many threads."""
     rng = np.random.RandomState(shot.seed)  # Unlike Generator's, its stream is the same in every NumPy.
     cameras = projection(shot.poses, shot.fov)
-    shell, props = build_scene(shot.scene)
-    subject = Prop(0, 0.5, subject_faces(shot.seed, shot.hard) if shot.subject else [])
+    shell, props, _ = build_scene(shot.scene)
+    subject = Prop(0, 0.5, subject_faces(shot.seed, shot.hard, shot.times) if shot.subject else [])
 
     # Things in separate circles hide each other in the order of their tangents' lengths, wherever the eye is.
     x, _, z = shot.poses[:, :3, 3].mean(axis=0)
@@ -25,8 +25,7 @@ def render(shot: Shot) -> np.ndarray:
 
     frames = np.zeros((len(cameras), SIZE, SIZE, 4), np.uint8)
     draw(frames, shell + behind, cameras, contrast=rng.uniform(0.35, 0.7) if shot.hard else 1)
-    if shot.hard:
-        defocus = rng.uniform(0.5, 1.5)
+    if defocus := rng.uniform(0.5, 1.5) if shot.hard else shot.defocus:
         for frame in frames:
             cv2.GaussianBlur(frame, (0, 0), defocus, dst=frame)
     draw(frames, before, cameras)

@@ -5,7 +5,6 @@ from random import Random
 
 import numpy as np
 
-from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.synthetic import materials as m
 from lmms_eval_tasks.data.synthetic.raster import Face, Paint
 from lmms_eval_tasks.data.synthetic.scenes import BOLD, PALE, shadow
@@ -13,21 +12,20 @@ from lmms_eval_tasks.data.synthetic.scenes import BOLD, PALE, shadow
 SKINS = [(245, 205, 175), (222, 170, 130), (175, 120, 85), (125, 85, 60)]
 HAIR = [(45, 35, 30), (110, 70, 40), (205, 165, 90), (170, 170, 175)]
 TROUSERS = [(60, 85, 135), (65, 65, 75), (165, 140, 105)]
-TIME = np.linspace(0, 1, FRAMES)
 
 
-def build_person(seed: int, pace: float) -> list[Face]:
-    """The figure's shadow and limbs in drawing order, for one who covers up to `pace` metres in the clip."""
+def build_person(seed: int, pace: float, times: np.ndarray) -> list[Face]:
+    """The figure's shadow and limbs in drawing order, at these seconds. It walks at up to `pace` metres a second."""
     rng = Random(seed)
     shirt = Paint(rng.choice([m.PRINT, m.PLAID]), rng.choice(BOLD), rng.choice([*PALE, (40, 45, 70)]))
     trousers, shoes = Paint(m.DENIM, rng.choice(TROUSERS), PALE[1]), Paint(m.SKIN, HAIR[0])
     skin = Paint(m.SKIN, rng.choice(SKINS))
 
     def swing(middle: float, reach: float) -> np.ndarray:
-        return middle + reach * np.sin(rng.uniform(2.5, 6) * TIME + rng.uniform(0, math.tau))
+        return middle + reach * np.sin(rng.uniform(2.5, 6) * times + rng.uniform(0, math.tau))
 
-    heading, distance = rng.uniform(0, math.tau), pace * rng.uniform(0.4, 1)
-    ground = np.outer(TIME - 0.5, [distance * math.cos(heading), 0, distance * math.sin(heading)])
+    bearing, distance = rng.uniform(0, math.tau), pace * rng.uniform(0.4, 1)
+    ground = np.outer(times - 0.5, [distance * math.cos(bearing), 0, distance * math.sin(bearing)])
     hips = ground + np.outer(swing(0.92, 0.02), [0, -1, 0])
     lean = swing(0, 0.07)
     neck = hips - _bone(0.54, lean)

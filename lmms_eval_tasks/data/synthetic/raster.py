@@ -37,9 +37,14 @@ class Face(NamedTuple):
     light: float = 1
 
 
+def focal_length(fov: float) -> float:
+    """In pixels, for a field of view in degrees."""
+    return SIZE / 2 / math.tan(math.radians(fov) / 2)
+
+
 def projection(poses: np.ndarray, fov: float) -> np.ndarray:
     """The 3 x 4 matrices that take a point in the world to a pixel times its depth."""
-    focal, centre = SIZE / 2 / math.tan(math.radians(fov) / 2), (SIZE - 1) / 2
+    focal, centre = focal_length(fov), (SIZE - 1) / 2
     return np.array([[focal, 0, centre, 0], [0, focal, centre, 0], [0, 0, 1, 0]]) @ np.linalg.inv(poses)
 
 
@@ -48,13 +53,14 @@ def depth_map(faces: Sequence[Face], camera: np.ndarray) -> np.ndarray:
     views = _homographies(np.array([face.quad if face.quad.ndim == 2 else face.quad[0] for face in faces]), camera)
     seen = np.flatnonzero(_in_view(views))
     pixels = np.vstack([(np.indices((RAYS, RAYS))[::-1].reshape(2, -1) + 0.5) * SIZE / RAYS - 0.5, np.ones(RAYS**2)])
-    u, v, nearness = (np.linalg.inv(views[seen]) @ pixels).transpose(1, 0, 2)
-    hits = (np.minimum(u, v) > 0) & (np.maximum(u, v) < nearness)
+    u, v, inverse_depth = (np.linalg.inv(views[seen]) @ pixels).transpose(1, 0, 2)
+    hits = (np.minimum(u, v) > 0) & (np.maximum(u, v) < inverse_depth)
     for row, index in enumerate(seen.tolist()):
         if (material := faces[index].paint.material).outline:
             hit = np.flatnonzero(hits[row])
-            hits[row, hit] = material.covers(u[row, hit] / nearness[row, hit], v[row, hit] / nearness[row, hit])
-    return 1 / (nearness * hits).max(axis=0, initial=1 / FAR).reshape(RAYS, RAYS)
+            depth = 1 / inverse_depth[row, hit]
+            hits[row, hit] = material.covers(u[row, hit] * depth, v[row, hit] * depth)
+    return 1 / (inverse_depth * hits).max(axis=0, initial=1 / FAR).reshape(RAYS, RAYS)
 
 
 def draw(frames: np.ndarray, faces: Sequence[Face], cameras: np.ndarray, contrast: float = 1) -> None:

@@ -5,6 +5,7 @@ the camera looks at it from negative z.
 """
 
 import cmath
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -37,6 +38,11 @@ class Prop(NamedTuple):
 class Scene(NamedTuple):
     shell: list[Face]  # Floor, walls and sky: everything else hides them.
     props: list[Prop]
+    ceiling: float = math.inf
+
+    @property
+    def faces(self) -> list[Face]:
+        return [*self.shell, *(face for prop in self.props for face in prop.faces)]
 
 
 Maker = Callable[[Random, complex], Prop]
@@ -186,20 +192,20 @@ def _room(rng: Random, floor: Paint, wall: Paint, makers: Sequence[Maker], pictu
     def pillar(_: Random, spot: complex) -> Prop:
         return Prop(spot, 0.3, _box(spot, 0.4 + 0.4j, 0, height, stone))
 
-    return _furnished(shell, _scatter(rng, [*makers, pillar], 11, half, back))
+    return _furnished(shell, _scatter(rng, [*makers, pillar], 11, half, back))._replace(ceiling=height)
 
 
 def _square(rng: Random) -> Scene:
     front = rng.uniform(5, 9)
     props = _scatter(rng, [_tree, _lamp, _seat, _plant, _crates], 12, 8, front - 0.5)
-    shell, props = _furnished(_outdoors(rng, Paint(m.SLABS, *rng.choice(STONE))), props)
+    shell, props, _ = _furnished(_outdoors(rng, Paint(m.SLABS, *rng.choice(STONE))), props)
     return Scene(shell, [*props, *_terrace(rng, front, 2), *_terrace(rng, front + 18, 5)])
 
 
 def _park(rng: Random) -> Scene:
     shell = _outdoors(rng, Paint(m.ROUGH, (95, 145, 65), (150, 175, 85)))
     shell.append(_level(-0.9 + 30j, 1.8, -42j, 0, Paint(m.SLABS, *rng.choice(STONE))))
-    shell, props = _furnished(shell, _scatter(rng, [_tree, _tree, _bush, _bush, _lamp, _seat], 18, 8, 9))
+    shell, props, _ = _furnished(shell, _scatter(rng, [_tree, _tree, _bush, _bush, _lamp, _seat], 18, 8, 9))
     woods = [_tree(rng, complex(x, rng.uniform(12, 20))) for x in range(-22, 23, 4)]
     return Scene(shell, [*props, *woods, *_terrace(rng, 32, 4)])
 
