@@ -32,7 +32,7 @@ def benchmark(manifest: Path, scratch: Path, timed: int) -> None:
         return measure([np.asarray(frame) for frame in read_video(video)])
 
     rows, videos, exact, answered = read_rows(manifest), [], 0, 0
-    for number, clip in enumerate(read_manifest(manifest)):
+    for number, clip in enumerate(read_manifest(manifest).clips):
         video = manifest.parent / rows[clip.id].text("video")
         if video.is_dir():
             write_video(video := scratch / f"{number}.mp4", [picture.read() for picture in clip.pictures])

@@ -8,6 +8,7 @@ from support.files import write_manifest, write_release
 
 from lmms_eval_tasks import cli
 from lmms_eval_tasks.data.demo import render_set
+from lmms_eval_tasks.data.hub import remember_check
 from lmms_eval_tasks.motion.taxonomy import valid_sets
 
 
@@ -36,8 +37,12 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    """Files of the release's shape, with as many clips as its test split."""
-    return write_release(tmp_path_factory.mktemp("release"), test=1228)
+    """Files of the release's shape, with as many clips as its test split, which count as checked against the Hub."""
+    folder = write_release(tmp_path_factory.mktemp("release"), test=1228)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", str(tmp_path_factory.getbasetemp() / "hf-home"))
+        remember_check(folder, "test", revision="c" * 40)
+    return folder
 
 
 @pytest.fixture

@@ -24,9 +24,20 @@ def file_states(files: Iterable[Path]) -> list[tuple[str, int, int, int]]:
     return [(str(file), (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file in files]
 
 
+def file_hash(path: Path, hasher: "hashlib._Hash") -> str:
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            hasher.update(block)
+    return hasher.hexdigest()
+
+
 def cache_root() -> Path:
     default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     return Path(os.environ.get("HF_HOME") or default, "cameramotion").expanduser().absolute()
+
+
+def entry_path(kind: str, key: object, suffix: str = "") -> Path:
+    return cache_root() / kind / (digest(LAYOUT, key)[:32] + suffix)
 
 
 def cached(kind: str, key: object, build: Callable[[Path], object], suffix: str = "") -> Path:
@@ -34,7 +45,7 @@ def cached(kind: str, key: object, build: Callable[[Path], object], suffix: str 
 
     The entry appears by a rename, so a kill or a full disk leaves nothing that a later run would trust.
     """
-    entry = cache_root() / kind / (digest(LAYOUT, key)[:32] + suffix)
+    entry = entry_path(kind, key, suffix)
     if entry.exists():
         return entry
     draft = entry.with_suffix(".draft")

@@ -44,11 +44,12 @@ class Clip(NamedTuple):
     scene: str | None
     content: str  # A hash of the source's own bytes, which no decoder's rounding can change.
     pictures: list[Picture]
+    split: str = ""  # Empty where the data has no splits.
 
 
 @dataclass(frozen=True)
 class ClipSet:
-    source: str  # release, release-part, demo or manifest
+    source: str  # release, release-part, local-copy, demo, manifest or model-labelled
     split: str
     clips: list[Clip]
     revision: str = ""  # The Hub's commit, where the files are known to be that commit's.

@@ -28,6 +28,8 @@ UNKNOWN_COUNT = 2**30  # What an AVI that was written to a pipe states as its nu
 BT601, BT601_PAL = 6, 5
 OTHER_MATRICES = {1: "BT.709", 4: "FCC", 7: "SMPTE 240M", 9: "BT.2020", 10: "BT.2020, constant luminance"}
 
+Stamps = tuple[int | None, int | None]  # When a frame is to be shown and when decoded, in its stream's ticks.
+
 
 class Track(NamedTuple):
     """What a file's packets say of its video, without decoding."""
@@ -55,7 +57,7 @@ def find_track(path: Path) -> Track:
     with _opened(path) as container:
         if not container.streams.video:
             raise ValueError("it holds no video")
-        stamps: dict[int, list[int | None]] = defaultdict(list)  # Of each video stream's frames, as stored.
+        stamps: dict[int, list[Stamps]] = defaultdict(list)  # Of each video stream's frames, as stored.
         ends: dict[int, float] = defaultdict(float)  # Of each stream, in seconds.
         stored: Counter[int] = Counter()
         is_torn = False
@@ -66,7 +68,7 @@ def find_track(path: Path) -> Track:
                 ticks = (packet.pts or packet.dts or 0) + (packet.duration or 0)
                 ends[index] = max(ends[index], ticks * float(packet.time_base or 0))
                 if packet.stream.type == "video" and not packet.is_discard:
-                    stamps[index].append(packet.pts)
+                    stamps[index].append((packet.pts, packet.dts))
         stream = max(container.streams.video, key=lambda stream: len(stamps[stream.index]) > 1)
         track = _track(stream, stamps[stream.index])
         if is_torn or _ends_early(stream, track, stored[stream.index], ends):
@@ -74,17 +76,21 @@ def find_track(path: Path) -> Track:
         return track
 
 
-def _track(stream: av.VideoStream, stamps: list[int | None]) -> Track:
+def _track(stream: av.VideoStream, stamps: list[Stamps]) -> Track:
     if stream.codec_context is None:
         raise ValueError("FFmpeg has no decoder for it. Convert it to H.264")
     check_size(stream.width, stream.height)
     rate, tick = Fraction(stream.guessed_rate or USUAL_RATE), stream.time_base
-    if None in stamps or not stamps:
+    shown, decoded = np.array(stamps, float).reshape(-1, 2).T
+    if not stamps or np.isnan(shown).any():
         return Track(stream.index, rate, np.arange(len(stamps)) * rate.denominator / rate.numerator, False)
-    ticks = np.array(stamps, float)
     # A stream with B-frames is not stored in the order shown, so stamps that only rise are not its display times.
-    is_stamped = not (stream.codec_context.has_b_frames and (np.diff(ticks) >= 0).all())
-    return Track(stream.index, rate, (np.sort(ticks) - ticks.min()) * tick.numerator / tick.denominator, is_stamped)
+    is_stamped = not (stream.codec_context.has_b_frames and (np.diff(shown) >= 0).all())
+    recordings, start = [], 0.0
+    for ticks in np.split(shown, np.flatnonzero(np.diff(decoded) < -float(RESTART / tick)) + 1):
+        recordings.append(start + np.sort(ticks) - ticks.min())
+        start = recordings[-1][-1] + float(1 / rate / tick)
+    return Track(stream.index, rate, np.concatenate(recordings) * tick.numerator / tick.denominator, is_stamped)
 
 
 def _ends_early(stream: av.VideoStream, track: Track, stored: int, ends: dict[int, float]) -> bool:

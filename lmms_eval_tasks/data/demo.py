@@ -19,12 +19,12 @@ DEMO_SEED = 0
 MANIFEST = "clips.jsonl"
 
 
-def read_demo() -> ClipSet:
+def read_demo(frames: int = FRAMES) -> ClipSet:
     recipe = (RENDERER_VERSION, DEMO_CLIPS, DEMO_SEED)
     folder = cached("demo", recipe, lambda path: render_set(path, DEMO_CLIPS, DEMO_SEED))
     # Processors round pixels differently, so the recipe stands for them: the signature is the same on any machine.
-    clips = [clip._replace(content=digest(recipe, clip.id)) for clip in read_manifest(folder / MANIFEST)]
-    return ClipSet("demo", "all", clips)
+    clips = read_manifest(folder / MANIFEST, frames=frames).clips
+    return ClipSet("demo", "all", [clip._replace(content=digest(recipe, clip.id)) for clip in clips])
 
 
 def render_set(

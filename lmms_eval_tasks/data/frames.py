@@ -1,4 +1,4 @@
-"""What a clip's frames are: 8 evenly spaced, upright RGB pictures with a shorter side of at most 336."""
+"""What a clip's frames are: evenly spaced, upright RGB pictures with a shorter side of at most 336."""
 
 import hashlib
 import io
@@ -12,7 +12,8 @@ from PIL import ExifTags, Image, ImageOps
 from lmms_eval_tasks.data.clips import Picture
 from lmms_eval_tasks.errors import InputError
 
-FRAMES = 8
+FRAMES = 8  # As in the benchmark, and unless the user asks for another number.
+MOST_FRAMES = 64
 SHORT_SIDE = 336
 LONGEST_SIDE = 8192
 
@@ -27,6 +28,14 @@ def evenly_timed(times: Sequence[float] | np.ndarray, count: int = FRAMES) -> li
 
 def evenly_spaced(frames: Sequence[T], count: int = FRAMES) -> list[T]:
     return [frames[index] for index in evenly_timed(range(len(frames)), count)]
+
+
+def check_count(held: int, asked: int) -> None:
+    """A short clip repeats frames to make up the usual 8. In a study of their number, that would mislead."""
+    if held < 2:
+        raise ValueError("has fewer than 2 frames, so it shows no motion")
+    if held < asked and asked != FRAMES:
+        raise ValueError(f"has {held} frames, fewer than the {asked} asked for. Lower CAMERAMOTION_FRAMES")
 
 
 def check_size(width: int, height: int) -> None:
@@ -66,12 +75,13 @@ def as_jpeg(picture: bytes) -> bytes:
     return picture if is_finished(Image.open(io.BytesIO(picture))) else encode(decode(picture))
 
 
-def check_pictures(pictures: Sequence[Picture]) -> str:
-    """Decode a clip's frames, so that damage shows before any inference. Returns a hash of their bytes."""
+def check_pictures(pictures: Sequence[Picture], also: Sequence[Picture] = ()) -> str:
+    """Decode a clip's frames, so that damage shows before any inference. Returns a hash of the bytes of `pictures`."""
     content, sizes = hashlib.sha256(), set()
-    for picture in pictures:
+    for picture in [*pictures, *(other for other in also if other not in pictures)]:
         data = picture.read()
-        content.update(data)
+        if picture in pictures:
+            content.update(data)
         try:
             sizes.add(_checked_size(data))
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

@@ -1,50 +1,77 @@
 """The user's own clips, listed in a JSONL or CSV file."""
 
-import hashlib
 import random
 import re
 import unicodedata
 from ast import literal_eval
 from pathlib import Path
-from stat import S_ISDIR
 
-from lmms_eval_tasks.data.cache import cached, file_states
-from lmms_eval_tasks.data.clips import Clip, Picture, indexed
-from lmms_eval_tasks.data.frames import check_pictures, encode, evenly_spaced
-from lmms_eval_tasks.data.order import frame_files
+from lmms_eval_tasks.data.cache import file_states
+from lmms_eval_tasks.data.clips import Clip, ClipSet, indexed
+from lmms_eval_tasks.data.excerpts import Footage
+from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.questions import make_distractors, question_text, with_answer
 from lmms_eval_tasks.data.rows import Row, read_rows
-from lmms_eval_tasks.data.workers import for_each
-from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels, is_valid, ordered
 from lmms_eval_tasks.replies import read_label_names
 
+REFERENCE_MODEL = "cameramotion_geometry"  # In `labelled_by`, it marks labels that the reference model made.
+SPLIT_NAMES = {"train": "train", "val": "val", "validation": "val", "test": "test"}
 
-def read_manifest(path: Path) -> list[Clip]:
+
+def read_manifest(path: Path, split: str | None = None, frames: int = FRAMES) -> ClipSet:
+    """Where no split is named, it is `test` as for the release, or all of a manifest that has no splits."""
     rows = read_rows(path)
-    media = {clip_id: _media(row) for clip_id, row in rows.items()}
-    files = [path, *(file for clip_files in media.values() for file in clip_files)]
-    return indexed(file_states(files), lambda: _read_clips(rows, media))
+    split = split or ("test" if any(row.optional("split") for row in rows.values()) else "all")
+    if split != "all":
+        rows = _rows_of_split(path, rows, split)
+    footage = Footage(rows, frames)
+    clips = indexed((file_states([path, *footage.files]), split, frames), lambda: _read_clips(rows, footage))
+    is_model_labelled = any(row.optional("labelled_by").lower() == REFERENCE_MODEL for row in rows.values())
+    return ClipSet("model-labelled" if is_model_labelled else "manifest", split, clips)
 
 
-def _read_clips(rows: dict[str, Row], media: dict[str, list[Path]]) -> list[Clip]:
+def _rows_of_split(path: Path, rows: dict[str, Row], split: str) -> dict[str, Row]:
+    found = set(map(_split, rows.values()))
+    if found == {""}:
+        raise InputError(
+            f"{path} has no `split` column, so it has no `{split}` split. "
+            "Add the column, or leave out --split and CAMERAMOTION_SPLIT"
+        )
+    for row in rows.values():  # A mistyped split must not drop its clip unseen.
+        if _split(row) not in SPLIT_NAMES:
+            raise row.error(f"`split` is {row.optional('split')!r}. Give train, val or test, or use --split all")
+    if split not in found:
+        raise InputError(
+            f"{path} has no rows in the `{split}` split. "
+            f"Set --split or CAMERAMOTION_SPLIT to one of: {some([*sorted(found), 'all'])}"
+        )
+    return {clip_id: row for clip_id, row in rows.items() if _split(row) == split}
+
+
+def _split(row: Row) -> str:
+    typed = row.optional("split").lower()
+    return SPLIT_NAMES.get(typed, typed)
+
+
+def _read_clips(rows: dict[str, Row], footage: Footage) -> list[Clip]:
     golds = {clip_id: _gold(row) for clip_id, row in rows.items()}
     distractors = make_distractors(golds)
     # Every row is read before any picture, so that a typo shows at once.
     questions = {
         clip_id: _question(clip_id, row, golds[clip_id], distractors[clip_id]) for clip_id, row in rows.items()
     }
-
-    def clip(clip_id: str) -> Clip:
-        row, (options, answer) = rows[clip_id], questions[clip_id]
-        try:
-            content, pictures = _pictures(media[clip_id])
-        except InputError as error:
-            raise row.error(error) from error
-        scene = unicodedata.normalize("NFKC", str(row.cells.get("scene") or "")).strip().casefold() or None
-        return Clip(clip_id, ordered(golds[clip_id]), question_text(options), options, answer, scene, content, pictures)
-
-    return for_each(clip, list(rows), "Checking clips")
+    frames = footage.read()
+    clips = []
+    for clip_id, row in rows.items():
+        labels, (options, answer) = ordered(golds[clip_id]), questions[clip_id]
+        scene = unicodedata.normalize("NFKC", row.optional("scene")).strip().casefold() or None
+        content, pictures = frames[clip_id]
+        clips.append(
+            Clip(clip_id, labels, question_text(options), options, answer, scene, content, pictures, _split(row))
+        )
+    return clips
 
 
 def _gold(row: Row) -> Labels:
@@ -56,7 +83,7 @@ def _gold(row: Row) -> Labels:
 
 def _question(clip_id: str, row: Row, gold: Labels, distractors: list[str]) -> tuple[list[str], str]:
     """The options and the right letter: the row's own, or made from its labels."""
-    if not any(str(row.cells.get(name) or "").strip() for name in ("options", "answer")):
+    if not row.optional("options") and not row.optional("answer"):
         letter = random.Random(f"letter {clip_id}").choice(LETTERS)
         return with_answer(distractors, gold, letter), letter
     options, answer = _options(row), row.text("answer")
@@ -85,36 +112,3 @@ def _options(row: Row) -> list[str]:
     if len(options) != len(LETTERS) or len({option.casefold() for option in options if option}) != len(LETTERS):
         raise row.error("`options` must be 4 different texts: a list, or text with | between them")
     return options
-
-
-def _media(row: Row) -> list[Path]:
-    """The row's video file alone, or the 8 chosen files of its folder of frames."""
-    path = row.path.parent / Path(row.text("video").replace("\\", "/")).expanduser()
-    try:
-        return evenly_spaced(frame_files(path)) if S_ISDIR(path.stat().st_mode) else [path]
-    except OSError as error:
-        raise row.error(f"{path}: {error.strerror}. `video` is a file or folder, relative to the manifest") from error
-    except InputError as error:
-        raise row.error(error) from error
-
-
-def _pictures(files: list[Path]) -> tuple[str, list[Picture]]:
-    """A hash of the clip's source, and its frames: in place for a folder, decoded once for a video."""
-    if len(files) > 1:
-        pictures = [Picture.of_file(file) for file in files]
-        return check_pictures(pictures), pictures
-    folder = cached("frames", file_states(files), lambda path: _unpack(files[0], path))
-    return (folder / "sha256").read_text(), list(map(Picture.of_file, frame_files(folder)))
-
-
-def _unpack(video: Path, folder: Path) -> None:
-    from lmms_eval_tasks.data.video import read_video  # PyAV is slow to import, and a warm cache never needs it.
-
-    folder.mkdir()
-    for index, frame in enumerate(read_video(video)):
-        (folder / f"{index}.jpg").write_bytes(encode(frame))
-    content = hashlib.sha256()
-    with video.open("rb") as file:
-        while block := file.read(2**20):
-            content.update(block)
-    (folder / "sha256").write_text(content.hexdigest())

@@ -8,13 +8,12 @@ import re
 import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from lmms_eval_tasks.data.cache import file_states
 from lmms_eval_tasks.data.clips import Clip, ClipSet, Picture, indexed
-from lmms_eval_tasks.data.frames import FRAMES, check_pictures, evenly_spaced
+from lmms_eval_tasks.data.frames import FRAMES, check_count, check_pictures, evenly_spaced
 from lmms_eval_tasks.data.order import natural_order
 from lmms_eval_tasks.data.questions import OPTION_LINE
 from lmms_eval_tasks.data.rows import json_object, numbered_lines, read_text
@@ -25,6 +24,7 @@ from lmms_eval_tasks.replies import read_label_names
 
 REPOSITORY = "fengyee/camera-motion-dataset-and-benchmark"
 QUESTIONS = "cam-motion.jsonl"
+PARTS = ("train", "val", "test")
 # Of 12,274 clips split 80/10/10, only the test split's size is published: the others may round either way.
 OFFICIAL_SIZES = {"test": {1228}, "val": {1227, 1228}, "train": {9818, 9819}, "all": {12274}}
 
@@ -33,37 +33,35 @@ ANSWER = re.compile(r"\(?([A-D])(?:[).:]\s*(.*))?")
 WAY_OUT = "Download a damaged copy again. If this is the release's own format, list its clips in a manifest"
 
 
-@cache  # Each task of a run asks, and all must get one revision.
-def download(split: str) -> Path:
-    """The Hub's cache folder, with the questions and that split's shards. It works offline once they are there."""
-    from huggingface_hub import snapshot_download
-
-    try:
-        return Path(snapshot_download(REPOSITORY, repo_type="dataset", allow_patterns=[QUESTIONS, *_patterns(split)]))
-    except Exception as error:  # The client passes on those of its HTTP library, which changes between versions.
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"cannot fetch {REPOSITORY} from the Hugging Face Hub ({cause})\n"
-            "Set CAMERAMOTION_DATA to a local copy, or try the built-in clips with CAMERAMOTION_DATA=demo"
-        ) from error
+def read_release(folder: Path, split: str, frames: int = FRAMES, revision: str = "") -> ClipSet:
+    """`revision` is the Hub's commit whose files these are known to be. Without one, they are only a local copy."""
+    questions, *shards = files = split_files(folder, split)
+    clips = indexed((file_states(files), frames), lambda: _read_clips(questions, shards, frames))
+    if not revision:
+        return ClipSet("local-copy", split, clips)
+    return ClipSet("release" if len(clips) in OFFICIAL_SIZES[split] else "release-part", split, clips, revision)
 
 
-def read_release(folder: Path, split: str) -> ClipSet:
-    shards = sorted(shard for pattern in _patterns(split) for shard in folder.glob(pattern))
+def shard_patterns(split: str) -> list[str]:
+    return [f"{part}-*.tar" for part in (PARTS if split == "all" else (split,))]
+
+
+def find_shards(folder: Path, split: str) -> list[Path]:
+    return sorted(shard for pattern in shard_patterns(split) for shard in folder.glob(pattern))
+
+
+def split_files(folder: Path, split: str) -> list[Path]:
+    """The questions, then the split's shards."""
+    shards = find_shards(folder, split)
     if not shards or not (folder / QUESTIONS).is_file():
         raise InputError(
-            f"{folder} lacks {QUESTIONS} or shards named {some(_patterns(split))}\n"
+            f"{folder} lacks {QUESTIONS} or shards named {some(shard_patterns(split))}\n"
             "Name a copy of the release, or a manifest file such as clips.jsonl, or try CAMERAMOTION_DATA=demo"
         )
-    clips = indexed(file_states([folder / QUESTIONS, *shards]), lambda: _read_clips(folder / QUESTIONS, shards))
-    return ClipSet("release" if len(clips) in OFFICIAL_SIZES[split] else "release-part", split, clips)
+    return [folder / QUESTIONS, *shards]
 
 
-def _patterns(split: str) -> list[str]:
-    return [f"{name}-*.tar" for name in (("train", "val", "test") if split == "all" else (split,))]
-
-
-def _read_clips(questions: Path, shards: list[Path]) -> list[Clip]:
+def _read_clips(questions: Path, shards: list[Path], count: int) -> list[Clip]:
     rows = _rows(questions)
     frames = _frames(shards)
     if unasked := sorted(frames.keys() - rows.keys()):
@@ -76,7 +74,17 @@ def _read_clips(questions: Path, shards: list[Path]) -> list[Clip]:
                 clips.append(_clip(clip_id, row, frames[clip_id]))
             except ValueError as error:
                 raise InputError(f"{questions}, line {number}: {error}. {WAY_OUT}\n{str(row)[:600]}") from error
-    return for_each(lambda clip: clip._replace(content=check_pictures(clip.pictures)), clips, "Checking clips")
+    return for_each(lambda clip: _sampled(clip, count), clips, "Checking clips")
+
+
+def _sampled(clip: Clip, count: int) -> Clip:
+    """The clip with `count` of its frames, checked. Its hash is that of the usual 8, whichever are shown."""
+    try:
+        check_count(len(clip.pictures), count)
+    except ValueError as error:
+        raise InputError(f"the release's clip {clip.id} {error}") from error
+    shown = evenly_spaced(clip.pictures, count)
+    return clip._replace(content=check_pictures(evenly_spaced(clip.pictures), also=shown), pictures=shown)
 
 
 def _rows(questions: Path) -> dict[str, tuple[int, dict[str, Any]]]:
@@ -110,7 +118,8 @@ def _clip(clip_id: str, row: dict[str, Any], pictures: list[Picture]) -> Clip:
     if not answer or (answer[2] and read_label_names(answer[2]) != read_label_names(options[answer[1]])):
         raise ValueError("expected the answer to be a letter, alone or with that option's text")
     labels = ordered(read_label_names(options[answer[1]]))
-    return Clip(clip_id, labels, question, list(options.values()), answer[1], None, "", pictures)
+    split = Path(pictures[0].file).name.partition("-")[0]
+    return Clip(clip_id, labels, question, list(options.values()), answer[1], None, "", pictures, split)
 
 
 def _is_turn(value: object) -> bool:
@@ -118,7 +127,7 @@ def _is_turn(value: object) -> bool:
 
 
 def _frames(shards: list[Path]) -> dict[str, list[Picture]]:
-    """Each clip's 8 frames."""
+    """All of each clip's frames, in order."""
     members: dict[str, dict[str, Picture]] = defaultdict(dict)
     for shard in shards:
         for member in _jpegs(shard):
@@ -133,7 +142,7 @@ def _frames(shards: list[Path]) -> dict[str, list[Picture]]:
         pictures = [named[name] for name in sorted(named, key=natural_order)]
         if len(pictures) < FRAMES:
             raise InputError(f"{pictures[0].name}: its clip has {len(pictures)} frames, not {FRAMES}. {WAY_OUT}")
-        frames[clip_id] = evenly_spaced(pictures)
+        frames[clip_id] = pictures
     return frames
 
 

@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,12 @@ from lmms_eval_tasks.replies import read_label_names
 
 LARGEST_FILE = 2**30
 TABLES = (".jsonl", ".csv", ".tsv")
+# In 1,500 the comma may set off thousands, so that form is no number.
+NUMBER = re.compile(r"(?![1-9]\d{0,2},\d{3}$)(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+
+
+class RowError(InputError):
+    """An error that names its file and line."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +32,30 @@ class Row:
     line: int
     cells: dict[str, Any]  # By lower-case name, with `_` between words.
 
-    def error(self, cause: object) -> InputError:
-        return InputError(f"{self.path}, line {self.line}: {cause}")
+    def error(self, cause: object) -> RowError:
+        return RowError(f"{self.path}, line {self.line}: {cause}")
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Errors raised inside name this row, unless they name one already."""
+        try:
+            yield
+        except RowError:
+            raise
+        except InputError as error:
+            raise self.error(error) from error
+
+    def optional(self, name: str) -> str:
+        """A cell that may be empty or absent."""
+        return str(self.cells.get(name) or "").strip()
+
+    def number(self, name: str) -> float | None:
+        """A cell that is empty or holds a number of 0 or more, with a decimal point or comma."""
+        if not (text := self.optional(name)):
+            return None
+        if not NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
+            raise self.error(f"`{name}` is {text!r}. Give a plain number of 0 or more, such as 12.5")
+        return number
 
     def text(self, name: str) -> str:
         """A cell that must be filled."""
@@ -95,7 +125,7 @@ def column_name(typed: str) -> str:
 
 
 def _jsonl_rows(path: Path) -> Iterator[Row]:
-    numbers_as_typed = json.JSONDecoder(parse_int=str, parse_float=str)
+    numbers_as_typed = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
     for number, line in numbered_lines(read_text(path)):
         cells = json_object(line, path, number, numbers_as_typed)
         yield Row(path, number, {column_name(name): value for name, value in cells.items()})

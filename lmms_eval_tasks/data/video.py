@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -16,7 +17,8 @@ from lmms_eval_tasks.data.clips import Picture
 from lmms_eval_tasks.data.decoding import Track, as_shown, decode_track, find_track
 from lmms_eval_tasks.data.frames import FRAMES, check_pictures, decode, evenly_timed
 from lmms_eval_tasks.data.order import frame_files
-from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.data.workers import with_progress
+from lmms_eval_tasks.errors import InputError, printable
 
 PREVIEW_SIDE = 224
 RATE_TOLERANCE = 0.05  # People round 29.97 to 30, and a phone's rate drifts.
@@ -42,7 +44,7 @@ class Frame:
 class Video:
     """Footage of 2 frames or more. Each loop over it reads it anew, one frame at a time.
 
-    `times` is known without decoding. In a few files, such as interlaced or joined ones, the frames' own times differ.
+    `times` is known without decoding. The frames' own differ if a file is interlaced or starts between key frames.
     """
 
     path: Path
@@ -56,6 +58,27 @@ class Video:
 
     def __iter__(self) -> Iterator[Frame]:
         return self._frames()
+
+    def pick(
+        self, choose: Callable[[np.ndarray], list[list[int]]], keep: Callable[[Frame], object], end: float = math.inf
+    ) -> list[list[int]]:
+        """Cut clips in one pass, which stops at the time `end`. Returns the indexes of each clip's frames.
+
+        `choose` gives those indexes from the frames' times, and `keep` is handed each frame that a clip needs.
+        """
+        expected, times = set().union(*choose(self.times)), []
+        for frame in with_progress(self, f"Reading {printable(self.path.name)}", len(self.times), "frame"):
+            times.append(frame.time)
+            if frame.index in expected:
+                keep(frame)
+            if frame.time >= end:
+                break
+        chosen = choose(np.array(times))
+        if missed := set().union(*chosen) - expected:
+            for frame in islice(self, max(missed) + 1):
+                if frame.index in missed:
+                    keep(frame)
+        return chosen
 
 
 def open_video(path: Path, fps: float | None = None) -> Video:
@@ -104,15 +127,12 @@ def _folder_frames(files: list[Path], fps: float) -> Iterator[Frame]:
 
 def read_video(path: Path, count: int = FRAMES) -> list[Image.Image]:
     """That many frames, evenly spaced in time. No other frame is converted or kept, so the length costs no memory."""
-    video = open_video(path)
-    wanted, pictures, times = evenly_timed(video.times, count), {}, []
-    for frame in video:
-        times.append(frame.time)
-        if frame.index in wanted:
-            pictures[frame.index] = frame.rgb()
-    if (truly := evenly_timed(times, count)) != wanted:
-        wanted, pictures = truly, {frame.index: frame.rgb() for frame in video if frame.index in truly}
-    return [Image.fromarray(pictures[index]) for index in wanted]
+    pictures: dict[int, np.ndarray] = {}
+    [chosen] = open_video(path).pick(
+        choose=lambda times: [evenly_timed(times, count)],
+        keep=lambda frame: pictures.update({frame.index: frame.rgb()}),
+    )
+    return [Image.fromarray(pictures[index]) for index in chosen]
 
 
 def write_video(path: Path, jpegs: Sequence[bytes]) -> None:

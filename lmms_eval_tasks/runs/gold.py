@@ -35,7 +35,7 @@ class Gold:
                 if clips and (clips.source, clips.hash) == (signature.data, signature.hash):
                     return clips
         if self.data:
-            named = self.chosen(signature.split)
+            named = self.chosen(signature.split if Path(self.data).is_dir() else "all")
             differences = signature.differences(signature._replace(data=named.source, hash=named.hash))
             raise InputError(f"the run was not made on --data as it is now: it differs in {', '.join(differences)}")
         raise InputError(f"cannot find the clips of {signature}. Name them with --data; they must not have changed")

@@ -1,14 +1,13 @@
 import os
-import subprocess
 import tarfile
 
 import pytest
 from support.files import LABELS, QUESTION, clip_id, levels, read_jsonl, write_jsonl, write_release
-from support.harness import BIN
-from support.servers import Hub, serving
 
 from cameramotion_vqa import utils
+from lmms_eval_tasks.data.frames import decode
 from lmms_eval_tasks.data.sources import load_clips
+from lmms_eval_tasks.errors import InputError
 
 
 @pytest.fixture
@@ -23,25 +22,22 @@ def test_a_split_is_read_in_place(release):
     ]
     assert f"\n{QUESTION}\n" in utils.doc_to_text(docs[0]) and "<video>" not in utils.doc_to_text(docs[0])
     assert levels(utils.doc_to_visual(docs[0])) == [0, 2, 4, 6, 8, 10, 12, 14]
-    assert "|data:release-part|split:test|" in docs[0]["signature"]
+    assert "|data:local-copy|split:test|" in docs[0]["signature"]
 
 
 def test_prepare_counts_splits_and_primitives(release, command):
     printed = " ".join(command("prepare", "--data", release, "--split", "all").split())
-    assert "11 clips: not the full release" in printed
+    assert printed.startswith("11 clips") and "The copy stays unchecked" in printed
     assert "split test 6 split val 2 split train 3 static 3 pan-left 3" in printed
 
 
-def test_the_hub_sends_only_the_split_and_is_not_needed_again(release, tmp_path):
-    hub = Hub(release)
-    with serving(hub) as address:
-        settings = os.environ | {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "0"}
-        online = subprocess.check_output([BIN / "cameramotion", "prepare"], env=settings, text=True)
-    assert sorted(hub.fetched) == ["cam-motion.jsonl", "test-000000.tar"]
-    assert load_clips(str(release)).hash in online
-    assert subprocess.check_output([BIN / "cameramotion", "prepare"], env=settings, text=True) == online
-    uncached = subprocess.run([BIN / "cameramotion", "prepare", "--split=val"], env=settings, capture_output=True)
-    assert uncached.returncode == 1 and b"CAMERAMOTION_DATA=demo" in uncached.stderr
+def test_any_number_of_frames_has_the_hash_of_eight(release):
+    for count, shown in {1: [0], 2: [0, 14], 3: [0, 7, 14], 15: list(range(15))}.items():
+        data = load_clips(str(release), frames=count)
+        assert levels(decode(picture.read()) for picture in data.clips[0].pictures) == shown
+        assert data.hash == load_clips(str(release)).hash
+    with pytest.raises(InputError, match="has 15 frames, fewer than the 16 asked for"):
+        load_clips(str(release), frames=16)
 
 
 @pytest.mark.parametrize(

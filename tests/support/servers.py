@@ -1,7 +1,6 @@
-"""Loopback stand-ins for a model's API and for the Hugging Face Hub."""
+"""A loopback server, and a stand-in for a model's API."""
 
 import base64
-import hashlib
 import io
 import json
 import threading
@@ -59,24 +58,3 @@ class ChatApi:
             return as_json({"error": {"message": "the model is down"}}, 400)
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
         return as_json({"choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": 1}})
-
-
-class Hub:
-    """Serves a folder as any dataset repository."""
-
-    COMMIT = "c" * 40
-
-    def __init__(self, folder):
-        self.files, self.fetched = {file.name: file.read_bytes() for file in folder.iterdir()}, []
-
-    def __call__(self, method, path, body):
-        oids = {name: hashlib.sha1(content).hexdigest() for name, content in self.files.items()}
-        name = path.rpartition("/")[2]
-        if "/tree/" in path:
-            return as_json([{"type": "file", "path": n, "size": len(self.files[n]), "oid": oids[n]} for n in oids])
-        if path.startswith("/api/datasets/"):
-            return as_json({"id": "a/b", "sha": self.COMMIT, "siblings": [{"rfilename": n} for n in oids]})
-        if name not in self.files:
-            return as_json({}, 404)
-        self.fetched += [name] * (method == "GET")
-        return 200, {"X-Repo-Commit": self.COMMIT, "ETag": f'"{oids[name]}"'}, self.files[name]
