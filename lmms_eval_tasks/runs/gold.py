@@ -23,8 +23,11 @@ class Gold:
     _items: dict[tuple[str, str], dict[Key, Item]] = field(default_factory=dict)
 
     def chosen(self, split: str | None = None) -> ClipSet:
-        """The clips that the user's options or settings name."""
-        return self._load(settings.data(self.data), self.split or split)
+        """The clips that the user's options or settings name. `split` is a run's, which other data may lack."""
+        if split and not self.split:
+            with suppress(InputError):
+                return self._load(settings.data(self.data), split)
+        return self._load(settings.data(self.data), self.split)
 
     def behind(self, signature: Signature, hint: str | None = None) -> ClipSet:
         """The clips that a run was made on: known by their hash, and looked for where the user or the run says."""
@@ -35,7 +38,7 @@ class Gold:
                 if clips and (clips.source, clips.hash) == (signature.data, signature.hash):
                     return clips
         if self.data:
-            named = self.chosen(signature.split if Path(self.data).is_dir() else "all")
+            named = self.chosen(signature.split)
             differences = signature.differences(signature._replace(data=named.source, hash=named.hash))
             raise InputError(f"the run was not made on --data as it is now: it differs in {', '.join(differences)}")
         raise InputError(f"cannot find the clips of {signature}. Name them with --data; they must not have changed")

@@ -95,7 +95,9 @@ def _number(row: Row, name: str, cell: object) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise row.error(f"{name} is missing" if cell is None else f"{name} is {cell!r}, which is not a number")
+        raise row.error(
+            f"{name} is missing, or is not a number" if cell is None else f"{name} is {cell!r}, which is not a number"
+        )
     if not -0.001 <= number <= 1.001:  # Cut at 0.5, logits and percentages would give a wrong score.
         raise row.error(f"{name} is {cell}. Give probabilities from 0 to 1")
     return number
