@@ -1,42 +1,17 @@
 """cameramotion_vqa: which of four options describes the camera's motion?"""
 
-from typing import Any
+from lmms_eval_tasks.harness.hooks import Docs, aggregate, doc_to_messages, doc_to_text, doc_to_visual, process_results
+from lmms_eval_tasks.tasks.kinds import CHOICE
+from lmms_eval_tasks.tasks.task import Task
+from lmms_eval_tasks.tasks.variants import BLIND, CIRCULAR, GUIDED
 
-from lmms_eval_tasks.harness.config import process_docs
-from lmms_eval_tasks.tasks.samples import aggregate, sample_values
-from lmms_eval_tasks.tasks.task import Doc, Task, preamble, visuals
+__all__ = ["aggregate", "doc_to_messages", "doc_to_text", "doc_to_visual", "process_results"]  # For the YAML.
 
-INSTRUCTION = "Answer with the option's letter only."
+# Every model is asked the data's own question, which holds the options.
+# The reply is read as a letter by `parse_choice`, and scored by accuracy.
+TASK = Task(CHOICE, version=1, instruction="Answer with the option's letter only.")
 
-
-def doc_to_visual(doc: Doc, lmms_eval_specific_kwargs: dict[str, str] | None = None) -> list[Any]:
-    return visuals(doc, (lmms_eval_specific_kwargs or {}).get("container", ""))
-
-
-def doc_to_text(doc: Doc, lmms_eval_specific_kwargs: dict[str, str] | None = None) -> str:
-    """The same prompt for every model. The question holds its options, as the data gives them."""
-    return "\n".join([*preamble(doc), doc["question"], INSTRUCTION])
-
-
-def process_results(doc: Doc, results: list[str]) -> dict[str, Any]:
-    return sample_values(doc, results[0])
-
-
-def answer_accuracy(values: list[Doc]) -> float | None:
-    return aggregate("answer_accuracy", values)
-
-
-def unanswered_rate(values: list[Doc]) -> float | None:
-    return aggregate("unanswered_rate", values)
-
-
-def failed_rate(values: list[Doc]) -> float | None:
-    return aggregate("failed_rate", values)
-
-
-TASK = Task("vqa", version=1, prompt=doc_to_text)
-
-docs = process_docs(TASK)
-blind_docs = process_docs(TASK.vary("blind"))
-circular_docs = process_docs(TASK.vary("circular"))
-guided_docs = process_docs(TASK.vary("guided"))
+docs = Docs(TASK)
+blind_docs = Docs(TASK.vary(BLIND))
+circular_docs = Docs(TASK.vary(CIRCULAR))
+guided_docs = Docs(TASK.vary(GUIDED))

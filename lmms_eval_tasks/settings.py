@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.errors import InputError, some
 
+NAMES = ("DATA", "SPLIT", "INPUT", "FRAMES", "PROMPT", "CUES", "RESUME", "COUNT_AS_WRONG")
+MOST_FRAMES = 64
 SPLITS = ("test", "val", "train", "all")
 
 
@@ -24,12 +26,35 @@ def input_form() -> str:
     return _choice("INPUT", ("frames", "video")) or "frames"
 
 
+def frames() -> int | None:
+    """None where the user names no count."""
+    value = _text("FRAMES")
+    if value and not (value.isdecimal() and 1 <= int(value) <= MOST_FRAMES):
+        raise InputError(f"CAMERAMOTION_FRAMES is {value!r}. Use a whole number from 1 to {MOST_FRAMES}")
+    return int(value) if value else None
+
+
+def prompt() -> str:
+    return _text("PROMPT")
+
+
+def count_as_wrong(given: bool = False) -> bool:
+    return given or _choice("COUNT_AS_WRONG", ("1", "true", "yes", "0", "false", "no")) in ("1", "true", "yes")
+
+
 def cues() -> Path | None:
     return _path("CUES")
 
 
 def resume() -> Path | None:
     return _path("RESUME")
+
+
+def check_names() -> None:
+    """A misspelt variable would leave its setting at the default, unnoticed."""
+    known = [f"CAMERAMOTION_{name}" for name in NAMES]
+    if unknown := [name for name in os.environ if name.upper().startswith("CAMERAMOTION_") and name not in known]:
+        raise InputError(f"{some(unknown)} is no setting. The settings are {', '.join(known)}")
 
 
 def _text(name: str) -> str:

@@ -11,6 +11,8 @@ from lmms_eval_tasks.data.demo import render_set
 from lmms_eval_tasks.data.hub import remember_check
 from lmms_eval_tasks.motion.taxonomy import valid_sets
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # huggingface_hub reads it on import, which may come before any fixture.
+
 
 @pytest.fixture(autouse=True)
 def settings(tmp_path_factory, monkeypatch):

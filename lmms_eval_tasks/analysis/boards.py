@@ -1,6 +1,6 @@
 """Runs whose scores are comparable, ranked together."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -8,12 +8,12 @@ from typing import Any
 from lmms_eval_tasks.analysis.diagnosis import diagnose
 from lmms_eval_tasks.analysis.intervals import Estimate
 from lmms_eval_tasks.analysis.pairing import base_of, paired_figures
+from lmms_eval_tasks.analysis.scores import metrics_of, scene_counts
 from lmms_eval_tasks.analysis.significance import LEVEL, above_chance_p, holm, paired_p
-from lmms_eval_tasks.harness.backends import frame_problem, needs
-from lmms_eval_tasks.motion.taxonomy import LETTERS
-from lmms_eval_tasks.runs.run import Run, metrics_of
-from lmms_eval_tasks.tasks.metrics import CORRECT, ITEMS, SCORES
-from lmms_eval_tasks.tasks.records import Item
+from lmms_eval_tasks.runs.run import Run
+from lmms_eval_tasks.tasks.items import Item
+from lmms_eval_tasks.tasks.kinds import KINDS, MULTI_LABEL
+from lmms_eval_tasks.tasks.metrics import CORRECT, ITEMS
 from lmms_eval_tasks.tasks.signature import Signature
 
 Entry = dict[str, Any]  # A model's results on a task, as `--format json` prints them. Every format is made from these.
@@ -52,7 +52,15 @@ def score_boards(runs: list[Run]) -> list[Board]:
     for (signature, _), group in groups.items():
         group.sort(key=lambda run: (bool(run.tally.withheld), -run.tally.counts[:, CORRECT].sum(), run.name))
         boards.append(Board(signature, group, list(map(_entry, group, metrics_of(group)))))
-    boards.sort(key=lambda board: (board.signature.variant, board.signature.kind != "vqa", -len(board.runs)))
+    kinds = list(KINDS.values())
+    boards.sort(
+        key=lambda board: (
+            board.signature.variant.name,
+            kinds.index(board.signature.kind),
+            bool(board.signature.ablation),
+            -len(board.runs),
+        )
+    )
     for earlier, board in combinations(boards, 2):
         if earlier.signature.task == board.signature.task:
             differences = ", ".join(board.signature.differences(earlier.signature)) or "the items that were asked"
@@ -70,38 +78,30 @@ def compare_boards(runs: list[Run]) -> list[Board]:
             _rank(board, scored)
         for run, entry in scored:
             entry["diagnosis"] = diagnose(run)
-            if run.signature.variant and (base := base_of(run, runs)):
+            if run.signature.variant.figures and (base := base_of(run, runs)):
                 entry["paired"] = paired_figures(run, base)
-            elif run.signature.variant:
+            elif run.signature.variant.figures:
                 entry["notes"].append("not paired: that needs exactly one run of the base task by this model")
         task, data, split = board.signature.task, board.signature.data, board.signature.split
-        if (task, data, split) == ("cameramotion_cls", "release", "test") and not board.runs[0].partial:
+        if (task, data, split) == (MULTI_LABEL.task, "release", "test") and not (
+            board.runs[0].partial or board.signature.ablation
+        ):
             board.reported = [_reported(*row) for row in REPORTED.items()]
     return boards
 
 
 def _entry(run: Run, metrics: dict[str, Estimate]) -> Entry:
-    notes = []
-    if run.tally.withheld:
-        notes.append(f"scores withheld, as {run.tally.withheld}. {run.remedy}")
-    elif doubt := run.doubt:
-        notes.append(doubt)
-    if problem := frame_problem(run.model, run.signature.input):
-        notes.append(problem)
-    elif needs(run.model.backend, run.signature.input) is None:
-        notes.append("it is not known whether this backend samples all 8 frames of a video")
-    if len(run.files) > 1:
-        unchecked = "" if run.model.backend else ", whose model is unchecked, as their results files are missing"
-        notes.append(f"merged by id from {len(run.files)} files{unchecked}")
+    withheld = f"scores withheld, as {run.tally.withheld}. {run.remedy}" if run.tally.withheld else ""
+    notes = list(filter(None, [withheld, run.backend_check.problem, run.caveat, *run.history]))
     return {
         "model": run.name,
-        "task": run.signature.task,
+        "task": run.task,
         "signature": str(run.signature),
         "metrics": metrics,
         "items": len(run.records),
         "total": run.total,
         "partial": run.partial,
-        "caveat": run.signature.caveat,
+        "caveat": "; ".join(filter(None, [run.signature.caveat, run.caveat])),
         "origin": run.origin,
         "backend": run.model.backend,
         "arguments": run.model.public_arguments(),
@@ -112,9 +112,9 @@ def _entry(run: Run, metrics: dict[str, Estimate]) -> Entry:
 def _rank(board: Board, scored: list[tuple[Run, Entry]]) -> None:
     """A model's rank is one more than the number of models that are significantly ahead of it."""
     runs, entries = zip(*scored, strict=True)
-    golds = Counter(record.item.gold for record in runs[0].records.values())
-    board.chance = 1 / len(LETTERS) if board.signature.kind == "vqa" else max(golds.values()) / golds.total()
-    correct, items = [run.scene_counts[:, CORRECT] for run in runs], runs[0].scene_counts[:, ITEMS]
+    golds = [record.item.gold for record in runs[0].records.values()]
+    board.chance = board.signature.variant.chance(board.signature.kind, golds)
+    correct, items = [scene_counts(run)[:, CORRECT] for run in runs], scene_counts(runs[0])[:, ITEMS]
     for entry, p in zip(entries, holm([above_chance_p(row, items, board.chance) for row in correct]), strict=True):
         entry |= {"rank": 1, "chance": board.chance, "above_chance": p < LEVEL, "ahead_of": [], "p_values": {}}
     pairs = list(combinations(range(len(runs)), 2))
@@ -127,7 +127,7 @@ def _rank(board: Board, scored: list[tuple[Run, Entry]]) -> None:
 
 
 def _reported(name: str, values: tuple[float, ...]) -> Entry:
-    figures = zip(SCORES["cls"], values, (3, 2, 2), strict=True)
-    metrics = {metric: {"value": value, "low": None, "high": None, "digits": n} for metric, value, n in figures}
-    row = {"model": f"{name} (reported)", "task": "cameramotion_cls", "signature": None}
+    figures = zip(MULTI_LABEL.scores, values, (3, 2, 2), strict=True)
+    metrics = {metric.name: {"value": value, "low": None, "high": None, "digits": n} for metric, value, n in figures}
+    row = {"model": f"{name} (reported)", "task": MULTI_LABEL.task, "signature": None}
     return row | {"metrics": metrics, "origin": "reported"}

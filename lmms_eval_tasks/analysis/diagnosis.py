@@ -6,11 +6,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from lmms_eval_tasks.motion.taxonomy import LETTERS, OPPOSITE, PRIMITIVES, STATIC, Labels, is_valid
-from lmms_eval_tasks.replies import parse_labels
 from lmms_eval_tasks.runs.run import Run
-from lmms_eval_tasks.tasks.records import Record
+from lmms_eval_tasks.tasks.items import Record
 
-option_labels = cache(parse_labels)
 ROTATION_FOR = {"truck": "pan", "crane": "tilt"}
 TRANSLATION_FOR = {"pan": "truck", "tilt": "crane"}
 
@@ -47,15 +45,9 @@ FAULTS = {
 }
 
 
-def predicted_labels(record: Record) -> Labels:
-    if isinstance(record.parsed, frozenset):
-        return record.parsed
-    return option_labels(record.item.options[LETTERS.index(record.parsed)]) if record.parsed else frozenset()
-
-
 def diagnose(run: Run) -> dict[str, Any]:
     records = list(run.records.values())
-    pairs = Counter((record.item.labels, predicted_labels(record)) for record in records)
+    pairs = Counter((record.item.labels, run.signature.kind.named(record)) for record in records)
     sizes = Counter(len(record.item.labels) for record in records)
     right = Counter(len(record.item.labels) for record in records if record.correct)
     return {
@@ -63,7 +55,7 @@ def diagnose(run: Run) -> dict[str, Any]:
         "accuracy_by_size": {str(size): right[size] / sizes[size] for size in sorted(sizes)},
         "mistaken_for": _mistaken_for(pairs),
         "faults": _faults(pairs),
-        "letters": _letters(records) if run.signature.kind == "vqa" else None,
+        "letters": _letters(records) if run.signature.kind.has_options else None,
     }
 
 

@@ -30,14 +30,15 @@ Data = Annotated[str | None, typer.Option(help="`demo`, a copy of the release, o
 Split = Annotated[str | None, typer.Option(help="test, val, train or all. As CAMERAMOTION_SPLIT.")]
 TaskKind = Annotated[Kind | None, typer.Option(help="Only this task. It also says which one predictions answer.")]
 Partial = Annotated[bool, typer.Option("--partial", help="Also take runs that lack items, and mark them as partial.")]
+CountAsWrong = Annotated[
+    bool, typer.Option("--count-as-wrong", help="Score failed and unfinished replies as wrong, and say how many.")
+]
 Form = Annotated[Format, typer.Option("--format")]
 
 
 def load_gold(data: str | None, split: str | None) -> "Gold":
-    from cameramotion_cls.utils import TASK as CLS
-    from cameramotion_vqa.utils import TASK as VQA
-    from lmms_eval_tasks.runs.gold import Gold
+    from lmms_eval_tasks import api
 
     gc.set_threshold(100_000)  # Scoring makes millions of objects and no cycles, so collecting only costs time.
     atexit.register(gc.freeze)  # The same goes for the collections with which Python ends.
-    return Gold({task.kind: task for task in (VQA, CLS)}, data, split)
+    return api.load_gold(data, split)

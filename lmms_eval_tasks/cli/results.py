@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from lmms_eval_tasks.cli.options import Data, Form, Format, Partial, Paths, Split, TaskKind, load_gold
+from lmms_eval_tasks.cli.options import CountAsWrong, Data, Form, Format, Partial, Paths, Split, TaskKind, load_gold
 from lmms_eval_tasks.errors import InputError
 
 
@@ -14,6 +14,7 @@ def score(
     task: TaskKind = None,
     form: Form = Format.table,
     partial: Partial = False,
+    count_as_wrong: CountAsWrong = False,
     data: Data = None,
     split: Split = None,
 ) -> None:
@@ -22,7 +23,7 @@ def score(
     from lmms_eval_tasks.report import formats
     from lmms_eval_tasks.runs import finding
 
-    runs = finding.find_runs(paths, load_gold(data, split), task and task.value, partial)
+    runs = finding.find_runs(paths, load_gold(data, split), task and task.value, partial, count_as_wrong=count_as_wrong)
     print(formats.render(boards.score_boards(runs), form.value), end="")
 
 
@@ -33,6 +34,7 @@ def compare(
     html: Annotated[Path | None, typer.Option(help="Also write one page that opens offline.")] = None,
     details: Annotated[bool, typer.Option("--details", help="Add each model's scores by primitive.")] = False,
     partial: Partial = False,
+    count_as_wrong: CountAsWrong = False,
     data: Data = None,
     split: Split = None,
 ) -> None:
@@ -44,7 +46,9 @@ def compare(
     if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):  # As after `--html predictions/*`.
         raise InputError(f"--html would overwrite {html}. Give it the page's name, such as --html report.html")
     gold = load_gold(data, split)
-    compared = boards.compare_boards(finding.find_runs(paths, gold, task and task.value, partial))
+    compared = boards.compare_boards(
+        finding.find_runs(paths, gold, task and task.value, partial, count_as_wrong=count_as_wrong)
+    )
     print(formats.render(compared, form.value, details), end="")
     if html:
         from lmms_eval_tasks.report.page import write_page

@@ -18,12 +18,13 @@ def submit(
     split: Split = None,
 ) -> None:
     """Write a leaderboard submission. Nothing is uploaded."""
+    from lmms_eval_tasks.analysis import verification
     from lmms_eval_tasks.report import exports
-    from lmms_eval_tasks.runs import finding, submission
+    from lmms_eval_tasks.runs import finding
 
     gold = load_gold(data, split)
     runs = finding.find_runs(paths, gold, task and task.value, model=model)
-    made = submission.make_submission(runs, gold, name)
+    made = verification.make_submission(runs, gold, name)
     files = exports.write_files(made, out)
     print(f"Wrote {', '.join(result.task for result in made.results)} to:", *files, sep="\n")
     for caveat in {result.caveat for result in made.results} - {""}:
@@ -32,9 +33,9 @@ def submit(
 
 def verify(file: Path, data: Data = None, split: Split = None) -> None:
     """Recompute every number in a submission from its replies and the gold data."""
-    from lmms_eval_tasks.runs import submission
+    from lmms_eval_tasks.analysis import verification
 
-    for result in submission.verify(
+    for result in verification.verify(
         file / "submission.json" if file.is_dir() else file, load_gold(data, split)
     ).results:
         print(f"Verified {result.items} replies ({result.caveat or 'the release'}): {result.signature}")

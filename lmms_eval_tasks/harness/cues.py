@@ -7,8 +7,9 @@ import numpy as np
 
 from lmms_eval_tasks import settings
 from lmms_eval_tasks.data.cache import cached, digest
-from lmms_eval_tasks.data.clips import Clip, ClipSet
+from lmms_eval_tasks.data.clips import Clip
 from lmms_eval_tasks.data.frames import decode
+from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.geometry import GEOMETRY_VERSION, measure
 from lmms_eval_tasks.motion.taxonomy import ordered
@@ -16,7 +17,8 @@ from lmms_eval_tasks.runs.predictions import read_label_predictions
 from lmms_eval_tasks.tasks.task import Cues
 
 
-def load_cues(data: ClipSet) -> Cues:
+def load_cues() -> Cues:
+    data = load_clips()  # The usual 8 frames, however many the model is shown.
     if file := settings.cues():
         labels = read_label_predictions(file, data)
         content = digest(sorted((clip_id, ordered(cue)) for clip_id, cue in labels.items()))

@@ -1,128 +1,74 @@
 """Save replies as they arrive, and reuse saved ones, so that a broken run can be finished.
 
-The harness asks for all replies in one call and writes nothing until the end. A journal is laid out like its output,
-and is removed once that output holds the same replies.
+The harness writes nothing until its run ends. A journal is laid out like its samples files, and is removed once those
+hold the same replies.
 """
 
 import atexit
-import json
-import logging
+import threading
 import time
 import uuid
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from lmms_eval.api.instance import unwrap_generation_output
-
-from lmms_eval_tasks import settings
 from lmms_eval_tasks.errors import InputError
-from lmms_eval_tasks.runs.logs import find_logs, sample_line
-from lmms_eval_tasks.runs.merging import good_replies
-from lmms_eval_tasks.runs.models import Model
-from lmms_eval_tasks.runs.run import JOURNAL
-from lmms_eval_tasks.tasks.records import Key
-from lmms_eval_tasks.tasks.signature import parse_signature
-from lmms_eval_tasks.tasks.task import Doc
-
-logger = logging.getLogger("cameramotion")
-Generate = Callable[[list[Any]], list[Any]]
+from lmms_eval_tasks.runs.logs import find_logs, read_log, read_logs
+from lmms_eval_tasks.runs.merging import final_replies
+from lmms_eval_tasks.runs.run import JOURNAL, Run
+from lmms_eval_tasks.tasks.items import Key, Record
 
 
 class Journal:
-    def __init__(self, docs: Mapping[str, list[Doc]], model: Model | None, output: str | None) -> None:
-        self.docs, self.model = docs, model
-        self.output = Path(output).absolute() if output and model else None
+    def __init__(self, output: Path) -> None:
+        self.output, self.folder = output.absolute(), output.absolute() / JOURNAL
         self.stamp = f"{time.strftime('%Y%m%d_%H%M%S')}-{uuid.uuid4().hex[:6]}"
-        self.saved: dict[str, dict[Key, str]] = defaultdict(dict)  # By signature.
-        self.earlier = self._earlier_replies()
+        self._saved: dict[tuple[str, Key], str] = {}
+        self._lock = threading.Lock()
 
-    @contextmanager
-    def around(self, lm: Any) -> Iterator[None]:
-        generate = lm.generate_until
-        if type(lm).__name__ == "AsyncOpenAIChat":  # Each call has its own event loop, which no connection may outlive.
-            lm.client = lm.client.with_options(default_headers={"Connection": "close"})
-        # Several rounds of the backend's own batches or threads, so that waiting for the last one costs little.
-        widths = (getattr(lm, name, 1) for name in ("batch_size", "batch_size_per_gpu", "num_concurrent", "num_cpus"))
-        step = 4 * max(4, *(width if isinstance(width, int) else 1 for width in widths))
-        lm.generate_until = lambda requests: self._generate(generate, requests, step)
-        try:
-            yield
-        finally:
-            lm.generate_until = generate
-        atexit.register(self._tidy)
+    def save(self, task: str, key: Key, reply: str, line: str) -> None:
+        with self._lock:
+            if (task, key) in self._saved:
+                return
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                with (self.folder / f"{self.stamp}_samples_{task}.jsonl").open("a", encoding="utf-8") as file:
+                    file.write(line)
+            except OSError as error:
+                raise InputError(f"cannot save replies in {self.folder}: {error.strerror}") from error
+            self._saved[task, key] = reply.strip()
 
-    def _earlier_replies(self) -> dict[str, dict[Key, str]]:
-        folder = settings.resume()
-        if not folder or not self.model:
-            return {}
-        if not folder.is_dir():
-            raise InputError(f"CAMERAMOTION_RESUME is {folder}, which is no folder. Name the run's --output_path")
-        logs = find_logs(folder, self.model)
-        earlier = {}
-        for task, docs in self.docs.items():
-            same = [log for log in logs if log.signature == parse_signature(docs[0]["signature"])]
-            earlier[task] = {key: str(record.reply) for key, record in good_replies(same).items()}
-            logger.warning("%s: reusing %d of %d replies", task, len(earlier[task]), len(docs))
-        signatures = {docs[0]["signature"] for docs in self.docs.values()}
-        if not signatures & {str(log.signature) for log in logs}:
-            raise InputError(
-                f"{folder} has no run of this model, arguments and data. To start anew, unset CAMERAMOTION_RESUME"
-            )
-        return earlier
+    def remove_once_logged(self) -> None:
+        """The harness logs samples only after `evaluate`, and only with --log_samples, and goes on if it cannot."""
+        if self._saved:
+            atexit.register(self._remove_if_logged)
 
-    def _generate(self, generate: Generate, requests: list[Any], step: int) -> list[Any]:
-        """One task at a time: some backends fetch a whole batch's frames from its first request's task."""
-        replies: dict[int, Any] = {}
-        waiting: dict[str, list[int]] = defaultdict(list)
-        for index, request in enumerate(requests):
-            task = request.task_name if request.task_name in self.docs else ""
-            doc = self.docs[task][request.doc_id] if task else None
-            if doc and (reply := self.earlier.get(task, {}).get((doc["id"], doc["rotation"]))):
-                replies[index] = reply
-            else:
-                waiting[task].append(index)
-        for task, indices in waiting.items():
-            size = step if task and self.output else len(indices)
-            for start in range(0, len(indices), size):
-                batch = indices[start : start + size]
-                replies |= zip(batch, generate([requests[index] for index in batch]), strict=True)
-                if task and self.output:
-                    self._save(self.output / JOURNAL, task, [(requests[index], replies[index]) for index in batch])
-                    logger.info("%s: %d of %d replies saved", task, start + len(batch), len(indices))
-        return [replies[index] for index in range(len(requests))]
-
-    def _save(self, folder: Path, task: str, answered: list[tuple[Any, Any]]) -> None:
-        lines = []
-        for request, reply in answered:
-            doc, text = self.docs[task][request.doc_id], "" if reply is None else unwrap_generation_output(reply)[0]
-            saved, key = self.saved[doc["signature"]], (doc["id"], doc["rotation"])
-            if key not in saved and not request.metadata.get("__padding_only__"):
-                saved[key] = text.strip()
-                lines.append(sample_line(request.doc_id, doc, text))
-        header = folder / f"{self.stamp}_results.json"
-        try:
-            if self.model and not header.exists():
-                folder.mkdir(parents=True, exist_ok=True)
-                config = {"model": self.model.backend, "model_args": dict(self.model.arguments)}
-                header.write_text(json.dumps({"config": config}))
-            with (folder / f"{self.stamp}_samples_{task}.jsonl").open("a", encoding="utf-8") as file:
-                file.write("".join(lines))
-        except OSError as error:
-            raise InputError(f"cannot save replies in {folder}: {error.strerror}") from error
-
-    def _tidy(self) -> None:
-        """Remove the journal if the harness has logged its replies. Without --log_samples it is their only copy."""
-        if not (self.output and self.model and self.saved):
-            return
-        folder = self.output / JOURNAL
+    def _remove_if_logged(self) -> None:
         with suppress(OSError, InputError):
-            since = (folder / f"{self.stamp}_results.json").stat().st_mtime
-            logs = [log for log in find_logs(self.output, self.model, since) if not log.is_journal]
-            logged = {(str(log.signature), key, record.reply) for log in logs for key, record in log.records.items()}
-            if all((signature, *reply) in logged for signature, saved in self.saved.items() for reply in saved.items()):
-                for file in folder.glob(f"{self.stamp}_*"):
+            files = list(self.folder.glob(f"{self.stamp}_*"))
+            models = {run.model for file in files for run in read_log(file)}
+            newer = find_logs(self.output, since=min((file.stat().st_mtime for file in files), default=0))
+            runs = [
+                run for file in newer if file.parent != self.folder for run in read_log(file) if run.model in models
+            ]
+            logged = {((run.task, key), record.reply) for run in runs for key, record in run.records.items()}
+            if self._saved.items() <= logged:
+                for file in files:
                     file.unlink()
-                folder.rmdir()
+                self.folder.rmdir()
+
+
+def earlier_runs(folder: Path) -> list[Run]:
+    if not folder.is_dir():
+        raise InputError(f"CAMERAMOTION_RESUME is {folder}, which is no folder. Name the run's --output_path")
+    return read_logs(find_logs(folder))
+
+
+def reusable_replies(stages: Sequence[Run], budget: int | None) -> dict[Key, Record]:
+    """The finished replies that this budget would have allowed."""
+
+    def fits(record: Record) -> bool:
+        tokens, had = record.length
+        return not budget or (had or 0) <= budget or (tokens is not None and tokens < budget)
+
+    return {key: record for key, record in final_replies(stages).items() if fits(record)}

@@ -10,7 +10,7 @@ A reply passes through four stages:
 """
 
 from lmms_eval_tasks.replies.choice import parse_choice
-from lmms_eval_tasks.replies.failures import is_failure
+from lmms_eval_tasks.replies.failures import is_backend_failure, is_failure
 from lmms_eval_tasks.replies.labels import parse_labels
 from lmms_eval_tasks.replies.markup import MOST_CHARACTERS, is_mid_reasoning
 from lmms_eval_tasks.replies.names import read_label_names
@@ -20,6 +20,7 @@ PARSER_VERSION = 1  # Part of every signature: raise it in any release that read
 __all__ = [
     "MOST_CHARACTERS",
     "PARSER_VERSION",
+    "is_backend_failure",
     "is_failure",
     "is_mid_reasoning",
     "parse_choice",

@@ -91,7 +91,7 @@ def _metric(result: Result, metric: str) -> dict[str, Any]:
         "evaluation_result_id": f"{result.task}/{metric}",
         "evaluation_name": result.task if result.official else f"{result.task} ({result.caveat})",
         "source_data": source,
-        "metric_config": {"metric_name": metric, "lower_is_better": metric in RATES, **scale},
+        "metric_config": {"metric_name": metric, "lower_is_better": metric in {rate.name for rate in RATES}, **scale},
         "score_details": score,
     }
 

@@ -122,7 +122,7 @@ def _latex_text(raw: str) -> str:
 
 def as_csv(entries: list[Entry]) -> str:
     """One table with a row for each model and task, at full precision."""
-    rows = list(map(_flat, entries))
+    rows = list(map(flat, entries))
     text = io.StringIO()
     writer = csv.DictWriter(text, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n")
     writer.writeheader()
@@ -130,7 +130,7 @@ def as_csv(entries: list[Entry]) -> str:
     return text.getvalue()
 
 
-def _flat(entry: Entry) -> dict[str, Any]:
+def flat(entry: Entry) -> dict[str, Any]:
     row = {"model": entry["model"], "task": entry["task"]}
     for name, estimate in (entry["metrics"] | entry.get("paired", {})).items():
         row |= {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}

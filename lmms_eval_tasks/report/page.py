@@ -23,7 +23,8 @@ from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, ordered
 from lmms_eval_tasks.report import tables
 from lmms_eval_tasks.runs.gold import Gold
 from lmms_eval_tasks.runs.run import Run
-from lmms_eval_tasks.tasks.records import Answer, Record
+from lmms_eval_tasks.tasks.items import Answer, Record
+from lmms_eval_tasks.tasks.variants import BASE, GUIDED
 
 logger = logging.getLogger("cameramotion")
 
@@ -34,7 +35,7 @@ MOST_CLIPS = 1500  # In the browser of each board: more than the release's test 
 
 def write_page(boards: list[Board], gold: Gold, path: Path) -> None:
     texts: dict[str, int] = {}  # Replies repeat, so each is stored once.
-    browsed = [board for board in boards if board.signature.variant in ("", "guided") and _scored(board)]
+    browsed = [board for board in boards if board.signature.variant in (BASE, GUIDED) and _scored(board)]
     data: dict[str, Any] = {
         "primitives": PRIMITIVES,
         "boards": [_board_data(board, board in browsed, texts) for board in boards],

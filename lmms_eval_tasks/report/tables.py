@@ -6,16 +6,9 @@ from typing import Any, NamedTuple
 
 from lmms_eval_tasks.analysis.boards import Board, Entry
 from lmms_eval_tasks.analysis.diagnosis import FAULTS
-from lmms_eval_tasks.analysis.pairing import FIGURES
+from lmms_eval_tasks.tasks.kinds import KINDS
 
-HEADINGS = {
-    "answer_accuracy": "accuracy",
-    "instance_accuracy": "instance accuracy",
-    "macro_f1": "macro-F1",
-    "weighted_f1": "weighted-F1",
-    "unanswered_rate": "unanswered",
-    "failed_rate": "failed",
-}
+HEADINGS = {metric.name: metric.heading for kind in KINDS.values() for metric in kind.metrics}
 TESTS = "Brackets hold 95% intervals. A model is ahead of the rows listed by a paired test (Holm-corrected p < 0.05)."
 FAULT_RATES = "A fault's rate is among the answered clips on which it can be made."
 
@@ -39,7 +32,7 @@ def interval(estimate: Mapping[str, Any] | None) -> str:
 
 
 def chance_name(board: Board) -> str:
-    return "chance" if board.signature.kind == "vqa" else "chance (best constant answer)"
+    return board.signature.kind.chance_name
 
 
 def board_tables(board: Board, details: bool) -> Iterator[Table]:
@@ -47,7 +40,7 @@ def board_tables(board: Board, details: bool) -> Iterator[Table]:
     if any(entry.get("paired") for entry in board.entries):
         yield paired(board)
     diagnosed = [entry for entry in board.entries if "diagnosis" in entry]
-    if diagnosed and (details or not board.signature.variant):
+    if diagnosed and (details or not board.signature.variant.figures):
         yield faults(board)
     for entry in diagnosed if details else []:
         yield primitives(entry)
@@ -86,19 +79,20 @@ def board_notes(board: Board) -> list[str]:
 def paired(board: Board) -> Table:
     entries = [entry for entry in board.entries if entry.get("paired")]
     figures = entries[0]["paired"]
+    headings = {figure.name: figure.heading for figure in board.signature.variant.figures}
     rows = [[entry["model"], *map(interval, entry["paired"].values())] for entry in entries]
-    if board.signature.variant != "guided":
+    if not board.signature.variant.is_guided:
         ignoring = (number(figure["ignoring_the_video"]) for figure in figures.values())
         rows.append(["a constant answer, which ignores the video", *ignoring])
-    notes = [f"{FIGURES[name].capitalize()}: {figure['meaning']}" for name, figure in figures.items()]
+    notes = [f"{headings[name].capitalize()}: {figure['meaning']}" for name, figure in figures.items()]
     return Table(
-        f"{board.title}, paired with the base task", ["model", *map(FIGURES.__getitem__, figures)], rows, notes
+        f"{board.title}, paired with the base task", ["model", *map(headings.__getitem__, figures)], rows, notes
     )
 
 
 def faults(board: Board) -> Table:
     diagnoses = {entry["model"]: entry["diagnosis"] for entry in board.entries if "diagnosis" in entry}
-    is_vqa = board.signature.kind == "vqa"
+    is_vqa = board.signature.kind.has_options
     names = [name for name in FAULTS if not (is_vqa and name == "impossible_set")]
     sizes = list(next(iter(diagnoses.values()))["accuracy_by_size"])
     rows = [

@@ -3,39 +3,65 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from lmms_eval_tasks import settings
 from lmms_eval_tasks.data.rows import TABLES
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.runs.gold import Gold, check_ids
-from lmms_eval_tasks.runs.logs import SAMPLES, is_empty_journal, read_log
+from lmms_eval_tasks.runs.logs import SAMPLES, is_log, read_logs
 from lmms_eval_tasks.runs.merging import merge
 from lmms_eval_tasks.runs.naming import name_runs, runs_of
 from lmms_eval_tasks.runs.predictions import read_predictions
-from lmms_eval_tasks.runs.run import Run
-from lmms_eval_tasks.tasks.records import describe
-from lmms_eval_tasks.tasks.samples import HOW_TO_FINISH
+from lmms_eval_tasks.runs.run import HOW_TO_FINISH, Run
+from lmms_eval_tasks.tasks.items import describe
+from lmms_eval_tasks.tasks.kinds import KINDS, Kind
 
 logger = logging.getLogger("cameramotion")
 
 
 def find_runs(
-    paths: Sequence[Path], gold: Gold, kind: str | None = None, partial: bool = False, model: str | None = None
+    paths: Sequence[Path],
+    gold: Gold,
+    task: str | None = None,
+    partial: bool = False,
+    model: str | None = None,
+    count_as_wrong: bool = False,
 ) -> list[Run]:
+    settings.check_names()
+    kind = KINDS[task] if task else None
     files = {file.resolve(): file for path in paths for file in _files(path)}
-    found = [run for file in files.values() for run in _read(file, gold, kind, partial)]
+    logs = [file for file in files.values() if is_log(file)]
+    found = read_logs(file for file in logs if not _is_of_another_kind(file, kind))
+    found += [run for file in files.values() if file not in logs for run in _read(file, gold, kind, partial)]
+    for run in found:
+        _credit_checked_copy(run, gold)
     runs = merge(run for run in found if kind in (None, run.signature.kind))
     if not runs:
         raise InputError(f"found no runs in {some(map(str, paths))}. lmms-eval saves replies only with --log_samples")
-    finished = {(run.model, run.signature) for run in runs if run.complete}
-    for run in [run for run in runs if run.partial and not partial and (run.model, run.signature) in finished]:
+    finished = {(run.model, run.seed, run.signature) for run in runs if run.complete}
+    for run in [
+        run for run in runs if run.partial and not partial and (run.model, run.seed, run.signature) in finished
+    ]:
         logger.warning("Left out %s: it is partial, and its model has a complete run", run.files[0])
         runs.remove(run)
+    for run in runs:
+        run.backend_check = gold.check_backend(run.model, run.signature)
+        run.count_as_wrong |= settings.count_as_wrong(count_as_wrong)
     name_runs(runs)
     chosen = runs_of(model, runs) if model else runs
     for run in chosen:
         _check_items(run, gold, partial)
     return chosen
+
+
+def _credit_checked_copy(run: Run, gold: Gold) -> None:
+    """A run on a local copy is a run on the release once `prepare` has checked that copy."""
+    if run.signature.data == "local-copy":
+        with suppress(InputError):
+            clips = gold.behind(run.signature, run.data)
+            run.signature, run.revision = run.signature._replace(data=clips.source), clips.revision
 
 
 def _check_items(run: Run, gold: Gold, partial: bool) -> None:
@@ -72,7 +98,7 @@ def _files(path: Path) -> list[Path]:
 def _holds_replies(file: Path) -> bool:
     """A folder also holds results files, other tasks' samples, manifests and exported tables."""
     if file.match(SAMPLES):
-        return not is_empty_journal(file)
+        return is_log(file)
     if file.suffix == ".json":
         return "cameramotion-submission" in _head(file)
     if file.suffix.lower() not in TABLES or "_samples_" in file.name:
@@ -89,12 +115,13 @@ def _head(file: Path) -> str:
         return text.read(2**16)
 
 
-def _read(file: Path, gold: Gold, kind: str | None, partial: bool) -> Iterator[Run]:
-    if kind and file.match(SAMPLES) and f"cameramotion_{kind}" not in file.name:
-        return
-    if file.match(SAMPLES) or '"filtered_resps"' in _head(file):
-        yield read_log(file)
-    elif file.suffix.lower() in TABLES:
+def _is_of_another_kind(log: Path, kind: Kind | None) -> bool:
+    """By its name, which saves reading it."""
+    return any(f"_samples_{other.task}.jsonl" in log.name for other in KINDS.values() if kind not in (None, other))
+
+
+def _read(file: Path, gold: Gold, kind: Kind | None, partial: bool) -> Iterator[Run]:
+    if file.suffix.lower() in TABLES:
         yield read_predictions(file, gold, kind, partial)
     elif file.suffix.lower() == ".json":
         from lmms_eval_tasks.runs.submission import read_runs  # pydantic is slow to import.

@@ -1,6 +1,6 @@
-"""The data that runs are checked against."""
+"""What runs are checked against: the data, the tasks' definitions, and what is known of each backend."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,14 +9,18 @@ from lmms_eval_tasks import settings
 from lmms_eval_tasks.data.clips import ClipSet
 from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.errors import InputError, some
-from lmms_eval_tasks.tasks.records import Item, Key
+from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.runs.run import BackendCheck
+from lmms_eval_tasks.tasks.items import Item, Key
+from lmms_eval_tasks.tasks.kinds import Kind
 from lmms_eval_tasks.tasks.signature import Signature
 from lmms_eval_tasks.tasks.task import Task
 
 
 @dataclass
 class Gold:
-    tasks: Mapping[str, Task]  # By kind.
+    tasks: Mapping[Kind, Task]
+    check_backend: Callable[[Model, Signature], BackendCheck]
     data: str | None = None
     split: str | None = None
     _loaded: dict[tuple[str, str | None], ClipSet] = field(default_factory=dict)
@@ -35,7 +39,7 @@ class Gold:
         for place in (settings.data(self.data) or None, hint, usual):
             with suppress(InputError):
                 clips = None if place is None else self._load(place, signature.split)
-                if clips and (clips.source, clips.hash) == (signature.data, signature.hash):
+                if clips and clips.hash == signature.hash:
                     return clips
         if self.data:
             named = self.chosen(signature.split)
@@ -46,9 +50,16 @@ class Gold:
     def task(self, signature: Signature) -> Task:
         return self.tasks[signature.kind].vary(signature.variant)
 
+    def signature(self, claimed: Signature, clips: ClipSet) -> Signature:
+        """What such a run on these clips has today. A user's own prompt and frames cannot be made again, and stay."""
+        made = self.task(claimed).signature(clips, claimed.input, claimed.cues, claimed.frame_count)
+        # A YAML that sends fewer frames may keep the stock prompt, which speaks of 8.
+        is_own = claimed.prompt_origin or claimed.pixels
+        return made._replace(prompt=claimed.prompt if is_own else made.prompt, pixels=claimed.pixels)
+
     def items(self, task: Task, clips: ClipSet) -> dict[Key, Item]:
         if (task.name, clips.hash) not in self._items:
-            items = map(Item.from_doc, task.docs(clips, "frames"))
+            items = map(Item.from_doc, task.docs(clips))
             self._items[task.name, clips.hash] = {item.key: item for item in items}
         return self._items[task.name, clips.hash]
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.runs.models import Model
 from lmms_eval_tasks.runs.run import Run
+from lmms_eval_tasks.runs.secrets import is_hidden
 
 
 def name_runs(runs: list[Run]) -> None:
@@ -14,10 +15,14 @@ def name_runs(runs: list[Run]) -> None:
     names = _model_names(list(dict.fromkeys(run.model for run in runs)))
     for run in runs:
         run.name = names[run.model]
-    for tell_apart in (lambda run: run.stamp, lambda run: f"run {runs.index(run) + 1}"):
+    for tell_apart in (
+        lambda run: f"seed {run.seed}" if run.seed else "",
+        lambda run: run.stamp,
+        lambda run: f"run {runs.index(run) + 1}",
+    ):
         times = Counter((run.name, run.signature) for run in runs)
         for run in runs:
-            if times[run.name, run.signature] > 1:
+            if times[run.name, run.signature] > 1 and tell_apart(run):
                 run.name = f"{names[run.model]} [{tell_apart(run)}]"
 
 
@@ -33,7 +38,9 @@ def _model_names(models: list[Model]) -> dict[Model, str]:
     def arguments(model: Model, namesakes: list[Model]) -> list[str]:
         own = model.public_arguments().items()
         return [
-            f"{key}={value}" for key, value in own if any(m.public_arguments().get(key) != value for m in namesakes)
+            f"{key}={value}"
+            for key, value in own
+            if not is_hidden(value) and any(m.public_arguments().get(key) != value for m in namesakes)
         ]
 
     def backend(model: Model, namesakes: list[Model]) -> list[str]:

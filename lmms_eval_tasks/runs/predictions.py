@@ -13,21 +13,26 @@ from lmms_eval_tasks.replies import MOST_CHARACTERS, parse_choice, parse_labels
 from lmms_eval_tasks.runs.gold import Gold, check_ids
 from lmms_eval_tasks.runs.models import Model
 from lmms_eval_tasks.runs.run import Run
-from lmms_eval_tasks.tasks.records import judge
+from lmms_eval_tasks.tasks.judging import judge
+from lmms_eval_tasks.tasks.kinds import CHOICE, MULTI_LABEL, Kind
 
 VECTOR_COLUMNS = [column_name(primitive) for primitive in PRIMITIVES]
 Predictions = dict[str, str | Labels]
 
 
-def read_predictions(path: Path, gold: Gold, kind: str | None, partial: bool) -> Run:
+def read_predictions(path: Path, gold: Gold, kind: Kind | None, partial: bool) -> Run:
     """Scored as replies to the task's usual prompt, so that they are ranked with the harness's runs."""
     predictions, data = _read(path), gold.chosen()
     check_ids(path, predictions, [clip.id for clip in data.clips], partial)
     task = gold.tasks[kind or _kind(path, predictions, data)]
-    if task.kind == "vqa" and any(isinstance(reply, frozenset) for reply in predictions.values()):
+    if task.kind.has_options and any(isinstance(reply, frozenset) for reply in predictions.values()):
         raise InputError(f"{path} holds label sets, which answer --task cls. For --task vqa give a `reply` column")
     items = gold.items(task, data)
-    records = {key: judge(item, predictions[item.id]) for key, item in items.items() if item.id in predictions}
+    records = {
+        key: judge(task.kind, item, predictions[item.id], from_harness=False)
+        for key, item in items.items()
+        if item.id in predictions
+    }
     return Run(Model(path.stem), task.signature(data, "frames"), records, len(items), [path], "predictions")
 
 
@@ -42,19 +47,19 @@ def _read(path: Path) -> Predictions:
     return {clip_id: _prediction(row) for clip_id, row in read_rows(path).items()}
 
 
-def _kind(path: Path, predictions: Predictions, data: ClipSet) -> str:
-    """`vqa` or `cls`, where the predictions leave no doubt."""
+def _kind(path: Path, predictions: Predictions, data: ClipSet) -> Kind:
+    """The kind of task, where the predictions leave no doubt."""
     texts = {clip_id: reply for clip_id, reply in predictions.items() if isinstance(reply, str)}
     if not texts:
-        return "cls"
+        return MULTI_LABEL
     lettered = sum(parse_choice(reply, ("#1", "#2", "#3", "#4")) is not None for reply in texts.values())
     if lettered > len(texts) / 2:
-        return "vqa"
+        return CHOICE
     named = ((parse_labels(texts[clip.id]), clip.options) for clip in data.clips if clip.id in texts)
     if lettered < len(texts) / 10 and any(
         labels and labels not in map(parse_labels, options) for labels, options in named
     ):
-        return "cls"
+        return MULTI_LABEL
     raise InputError(f"{path}: these replies could answer either task. Add --task vqa or --task cls")
 
 

@@ -1,20 +1,25 @@
 """One model's replies to one task, wherever they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from lmms_eval_tasks.analysis.intervals import Estimate, by_scene, estimates, scene_numbers
 from lmms_eval_tasks.runs.models import Model
-from lmms_eval_tasks.tasks.metrics import FORMULAS, RATES, SCORES, Outcome, Tally, tally
-from lmms_eval_tasks.tasks.records import Key, Record
-from lmms_eval_tasks.tasks.samples import HOW_TO_FINISH, empty_replies
+from lmms_eval_tasks.tasks.items import Key, Length, Record, Status
+from lmms_eval_tasks.tasks.judging import Outcome, Tally, tally
 from lmms_eval_tasks.tasks.signature import Signature
 
 JOURNAL = "journal"
+HOW_TO_FINISH = "To finish it, run it again with CAMERAMOTION_RESUME set to its --output_path"
+
+
+class BackendCheck(NamedTuple):
+    """What is known of how the run's backend passes on frames."""
+
+    problem: str = ""  # Why the model did not get them all.
+    caveat: str = ""  # Such as that nobody has checked.
 
 
 @dataclass(eq=False)
@@ -25,22 +30,30 @@ class Run:
     total: int  # How many items the task has.
     files: list[Path]
     origin: str = "harness"  # Or `predictions`.
+    task: str = ""  # As its YAML calls it. By default, the signature's.
+    seed: str = ""  # Empty for the harness's default.
     positions: dict[Key, int] = field(default_factory=dict)  # The harness's doc_id of each item.
     libraries: dict[str, str] = field(default_factory=dict)  # The versions that the run was made with.
     data: str | None = None  # Its CAMERAMOTION_DATA, if that is known.
+    revision: str = ""  # The data's commit on the Hub, if that is known.
+    servers: frozenset[str] = frozenset()  # A digest of each address that replied.
     resumed: bool = False  # Whether it took replies from earlier runs.
+    # These are set once all the runs have been found.
     name: str = ""  # What tables call it: the model's name, and whatever tells it from the other runs.
+    backend_check: BackendCheck = field(default_factory=BackendCheck)
+    count_as_wrong: bool = False
 
-    @cached_property
+    def __post_init__(self) -> None:
+        self.task = self.task or self.signature.task
+
+    @property
     def tally(self) -> Tally:
-        outcomes = [Outcome(r.item.id, r.item.gold, r.parsed, r.status) for r in self.records.values()]
-        return tally(outcomes, circular=self.signature.variant == "circular")
+        return self._tally._replace(count_as_wrong=self.count_as_wrong)
 
     @cached_property
-    def scene_counts(self) -> np.ndarray:
-        """The tally, summed to a row for each scene."""
-        scenes = scene_numbers(self.records[clip_id, 0].item.scene for clip_id in self.tally.ids)
-        return by_scene(self.tally.counts, scenes)
+    def _tally(self) -> Tally:
+        outcomes = [Outcome(r.item.id, r.item.gold, r.parsed, r.status) for r in self.records.values()]
+        return tally(self.signature.kind, outcomes, self.signature.variant.rotations)
 
     @property
     def partial(self) -> bool:
@@ -51,14 +64,30 @@ class Run:
         return not self.partial and not self.tally.withheld
 
     @property
-    def remedy(self) -> str:
-        """What to do about failed requests."""
-        return HOW_TO_FINISH if self.origin == "harness" else "Ask the model again, and replace those rows"
+    def caveat(self) -> str:
+        """What must stand beside this run's score, besides its signature's caveat."""
+        return "; ".join(filter(None, [self.backend_check.caveat, self.tally.caveat]))
 
     @property
-    def doubt(self) -> str:
-        """A warning about empty replies that may be failed requests, or nothing."""
-        return empty_replies(record.status for record in self.records.values()) if self.origin == "harness" else ""
+    def history(self) -> list[str]:
+        """How the run was put together, unless it was made in one go."""
+        notes = []
+        if len(self.files) > 1:
+            unchecked = "" if self.model.backend else ", whose model is unchecked, as their results files are missing"
+            notes.append(f"merged by id from {len(self.files)} files{unchecked}")
+        if len(self.servers) > 1:
+            notes.append(f"finished on another server: its replies come from {len(self.servers)} addresses")
+        if len(budgets := sorted({record.length.budget or 0 for record in self.records.values()} - {0})) > 1:
+            notes.append(f"resumed with another token budget: its replies had {' or '.join(map(str, budgets))} tokens")
+        return notes
+
+    @property
+    def remedy(self) -> str:
+        """What to do about failed requests and unfinished replies."""
+        if self.origin != "harness":
+            return "Ask the model again and replace those rows, or add --count-as-wrong"
+        unfinished = (record.length for record in self.records.values() if record.status == Status.UNFINISHED)
+        return how_to_finish(unfinished, "add --count-as-wrong")
 
     @property
     def is_journal(self) -> bool:
@@ -71,12 +100,12 @@ class Run:
         return time if is_log else self.files[-1].absolute().parent.name
 
 
-def metrics_of(runs: Sequence[Run]) -> list[dict[str, Estimate]]:
-    """Each run's metrics with their intervals. The runs are of one task, on the same items."""
-    formulas = {name: FORMULAS[name] for name in (*SCORES[runs[0].signature.kind], *RATES)}
-    found = estimates([run.scene_counts for run in runs], formulas) if runs[0].tally.ids else [{}] * len(runs)
-    withheld = Estimate(value=None, low=None, high=None)
-    return [
-        {name: metrics[name] if run.tally.shows(name) else withheld for name in formulas}
-        for run, metrics in zip(runs, found, strict=True)
-    ]
+def how_to_finish(unfinished: Iterable[Length], to_count_as_wrong: str) -> str:
+    """The way out of a withheld score."""
+    advice, exhausted = HOW_TO_FINISH, [length.budget or 0 for length in unfinished if length.cut_off]
+    if exhausted:
+        advice = (
+            f"{len(exhausted)} of them reached the budget of {max(exhausted)} tokens. "
+            f"{advice}, and --gen_kwargs max_new_tokens={4 * max(exhausted)}"
+        )
+    return f"{advice}. Or {to_count_as_wrong} to score it as it is"

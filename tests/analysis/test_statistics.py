@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from lmms_eval_tasks.analysis.intervals import estimates
 from lmms_eval_tasks.analysis.significance import above_chance_p, holm, paired_p
-from lmms_eval_tasks.tasks.metrics import FORMULAS, SCORES
+from lmms_eval_tasks.tasks.kinds import CHOICE, MULTI_LABEL
 
 
 def label_counts(rng, scenes, clips):
@@ -17,14 +17,12 @@ def label_counts(rng, scenes, clips):
     guess = np.eye(15, dtype=bool)[rng.integers(15, size=(scenes, clips))]
     predicted = np.where(rng.random((scenes, clips, 1)) < rng.beta(3, 2, (scenes, 1, 1)), gold, guess)
     right = (gold == predicted).all(-1, keepdims=True)
-    return np.concatenate(
-        [right | True, right, right & False, right & False, gold & predicted, predicted, gold], -1
-    ).sum(1)
+    return np.concatenate([right | True, right, *[right & False] * 3, gold & predicted, predicted, gold], -1).sum(1)
 
 
 @pytest.mark.parametrize(("scenes", "clips"), [(30, 4), (300, 1)])
 def test_intervals_cover(scenes, clips):
-    rng, formulas = np.random.default_rng(0), {name: FORMULAS[name] for name in SCORES["cls"]}
+    rng, formulas = np.random.default_rng(0), {metric.name: metric.from_sums for metric in MULTI_LABEL.scores}
     population = label_counts(rng, 50_000, clips).sum(0)
     trials = [
         trial for _ in range(20) for trial in estimates([label_counts(rng, scenes, clips) for _ in range(20)], formulas)
@@ -36,7 +34,7 @@ def test_intervals_cover(scenes, clips):
 
 
 def test_one_scene_gives_no_interval():
-    found = estimates([np.array([[4.0, 3]])], {"accuracy": FORMULAS["answer_accuracy"]})
+    found = estimates([np.array([[4.0, 3]])], {"accuracy": CHOICE.primary.from_sums})
     assert found == [{"accuracy": {"value": 0.75, "low": None, "high": None}}]
 
 

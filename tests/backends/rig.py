@@ -14,9 +14,10 @@ from lmms_eval import evaluator
 from lmms_eval.api.model import lmms
 from lmms_eval.tasks import TaskManager
 
+from lmms_eval_tasks.harness import checks
 from lmms_eval_tasks.harness.backends import frame_problem
 from lmms_eval_tasks.harness.registration import FOLDERS
-from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.runs.models import Command
 
 from . import tiny
 from .server import name_attachments, serve
@@ -52,7 +53,7 @@ class Case(NamedTuple):
     @property
     def problem(self):
         config = {"model": self.backend, "model_args": self.arguments}
-        model = Model.from_results({"config": config | {"resolved_cli_args": {"force_simple": self.simple}}})
+        model = Command.from_config(config | {"force_simple": self.simple}).model
         return frame_problem(model, self.form, self.batch_size)
 
 
@@ -62,11 +63,12 @@ class Rig(NamedTuple):
     environment: dict
 
     def arrivals(self, case, tasks=("cameramotion_vqa",)):
-        """The distinct frame sequences that the clips arrived as. No guard refuses a run that has no command line."""
+        """The distinct frame sequences that the clips arrived as. The refusal that is being checked is switched off."""
         with pytest.MonkeyPatch.context() as patch:
             for name, value in self.environment.items():
                 patch.setenv(name, value)
             patch.setenv("CAMERAMOTION_INPUT", "video" if case.form == "video" else "frames")
+            patch.setattr(checks, "check_backend", lambda *_: None)
             patch.setattr(lmms, "clean", lambda _: None)  # Its garbage collection takes longer than a run.
             arguments = ",".join(filter(None, [self._stand_in(patch, case.backend), case.arguments]))
             results = evaluator.simple_evaluate(

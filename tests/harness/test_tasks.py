@@ -83,7 +83,7 @@ def test_a_killed_run_is_finished_without_asking_again(clips, tmp_path, command)
 def test_shards_merge_and_a_baseline_is_paired_only_with_its_own_task(tmp_path, command):
     data, model = write_release(tmp_path / "data", test=10), ("--model", "dummy", "--model_args", "response=B")
     _, printed = evaluate(tmp_path / "out" / "a", data, *model, *BOTH, "--limit", 6)
-    assert "not the full release; partial: 6 of 10" in printed
+    assert "an unchecked local copy; partial: 6 of 10" in printed
     [baseline] = (tmp_path / "out").rglob("*_vqa.jsonl")
     include = ("--include_path", Path(cameramotion_vqa.__file__).parent)
     options = ("--tasks", "cameramotion", "--offset", 4, "--baseline", baseline, *include)
@@ -132,6 +132,8 @@ def test_other_runs_load_next_to_nothing_of_ours():
     script = "import sys, lmms_eval.models; print(*sorted(sys.modules))"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert [name for name in loaded if name.startswith(("lmms_eval_tasks.", "torch"))] == [
+        "lmms_eval_tasks.errors",
         "lmms_eval_tasks.harness",
+        "lmms_eval_tasks.harness.patches",
         "lmms_eval_tasks.harness.registration",
     ]

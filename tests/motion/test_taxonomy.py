@@ -8,7 +8,7 @@ from lmms_eval_tasks import PRIMITIVES
 from lmms_eval_tasks.data.synthetic import plan_shots, render
 from lmms_eval_tasks.geometry import measure
 from lmms_eval_tasks.motion.taxonomy import is_valid, mirror, reverse, valid_sets
-from lmms_eval_tasks.tasks.probes import PROBES
+from lmms_eval_tasks.tasks.variants import BUILT_IN
 
 FLIP = np.diag([-1.0, 1, 1, 1])
 
@@ -32,9 +32,9 @@ def test_probes_agree_with_re_rendered_camera_paths(probe):
         return replace(shot, poses=mirrored if probe == "mirror" else shot.poses[::-1])
 
     shots = plan_shots(120, seed=3)
-    assert [changed(shot).labels for shot in shots] == [PROBES[probe].labels(shot.labels) for shot in shots]
+    assert [changed(shot).labels for shot in shots] == [BUILT_IN[probe].labels(shot.labels) for shot in shots]
     agreed = 0
     for shot in shots[:12]:
-        frames = PROBES[probe].frames(map(Image.fromarray, render(shot)), "id")
+        frames = BUILT_IN[probe].frames(list(map(Image.fromarray, render(shot))), "id")
         agreed += measure(np.array(frames)).labels == measure(render(changed(shot))).labels == changed(shot).labels
     assert agreed >= 10

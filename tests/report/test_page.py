@@ -14,7 +14,13 @@ def test_the_page_works_offline_and_text_stays_text(rendered, tmp_path, command)
     for task in ("vqa", "cls", "cls_mirror"):
         write_run(tmp_path / "a", rendered, "sound", perfect, task)
         write_run(tmp_path / "b", rendered, NAME, lambda doc: REPLY, task)
-        write_run(tmp_path / "c", rendered, "down", lambda doc: "Error: bad key opensesame", task)
+        write_run(
+            tmp_path / "c",
+            rendered,
+            "down",
+            lambda doc: "[LMMS_EVAL_REQUEST_FAILED after 5 retries] bad key opensesame",
+            task,
+        )
     command("compare", tmp_path, "--html", tmp_path / "page.html", "--data", rendered)
     assert "opensesame" not in (tmp_path / "page.html").read_text(encoding="utf-8")
 

@@ -116,7 +116,7 @@ def test_trial_runs_do_not_hold_up_a_complete_one(data, tmp_path, command):
 
 def test_what_could_mislead_is_said(data, release, tmp_path, command, caplog):
     write_run(tmp_path, data, "m", lambda doc: "" if doc["id"] < "c2" else "A")
-    assert "12 replies are empty" in command("score", tmp_path)
+    assert "12 of 90 replies are unfinished" in command("score", tmp_path)
     assert "does not exist" in command("score", tmp_path, "--data", tmp_path / "gone.csv", fails=True)
     command("score", tmp_path, "--data", release)
     assert "was not made on --data" in caplog.text

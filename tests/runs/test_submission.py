@@ -52,7 +52,7 @@ def test_no_key_address_or_local_path_is_exported(submitted, release, tmp_path, 
         (lambda result: result["metrics"]["macro_f1"].update(high=0.99), "macro_f1 high is"),
         (lambda result: result["metrics"].update(bonus={"value": 1.0}), "bonus value is None"),
         (lambda result: [reply.update(reply="static") for reply in result["replies"]], "instance_accuracy value is"),
-        (lambda result: result["replies"][0].update(reply="Error: timed out"), "requests failed"),
+        (lambda result: result["replies"][0].update(reply="[LMMS_EVAL_BUDGET_EXCEEDED]"), "requests failed"),
         (lambda result: result["replies"].pop(), "1 missing ids"),
         (lambda result: result["replies"].append(result["replies"][0]), "duplicate ids"),
         (lambda result: result.update(signature=result["signature"].replace("hash:", "hash:0")), "differs in hash"),
@@ -86,7 +86,7 @@ def test_partial_failed_and_mixed_runs_are_refused_and_nothing_is_overwritten(da
         return command("submit", tmp_path / folder, "--out", tmp_path / "out", "--data", data, *options, fails=fails)
 
     write_run(tmp_path / "part", data, "m", perfect, only=slice(8))
-    write_run(tmp_path / "failed", data, "m", lambda doc: "Error: down" if doc["id"] == "c3" else "A")
+    write_run(tmp_path / "failed", data, "m", lambda doc: "Batch failed" if doc["id"] == "c3" else "A")
     for name in "ab":
         write_run(tmp_path / "two" / name, data, name, perfect)
     assert "8 of 90" in submit("part") and "1 of 90 requests failed" in submit("failed") and "'a', 'b'" in submit("two")

@@ -12,6 +12,7 @@ from PIL import Image
 from cameramotion_cls import utils as cls
 from cameramotion_vqa import utils as vqa
 from lmms_eval_tasks.data.sources import load_clips
+from lmms_eval_tasks.tasks.variants import BUILT_IN
 
 OPTIONS = ["pan left", "Pedestal up and tilt down", "static", "roll cw, dolly in"]
 LABELS = [["pan-left"], ["tilt-down", "crane-up"], ["static"], ["roll-clockwise", "dolly-in"]]
@@ -85,7 +86,9 @@ def write_run(folder, data, model, reply, task="vqa", only=slice(None), stamp="2
     """The harness's output for a model that replies `reply(doc)`, made by the task's own functions."""
     kind, _, variant = task.partition("_")
     utils = {"vqa": vqa, "cls": cls}[kind]
-    docs = utils.TASK.vary(variant).docs(load_clips(str(data)), config.pop("form", "frames"), config.pop("cues", None))
+    docs = utils.TASK.vary(BUILT_IN[variant]).docs(
+        load_clips(str(data)), config.pop("form", "frames"), config.pop("cues", None)
+    )
     replies = {position: reply(doc) for position, doc in list(enumerate(docs))[only]}
     rows = [
         {"doc_id": n, "filtered_resps": text, **utils.process_results(docs[n], [text])} for n, text in replies.items()

@@ -1,13 +1,13 @@
-"""One question, one reply, and how the reply was read. The harness and offline scoring both go through `judge`."""
+"""One question about a clip, and a reply to it once it has been read."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from enum import Enum
+from functools import cache
 from typing import Any, NamedTuple
 
 from lmms_eval_tasks.motion.taxonomy import LETTERS, PRIMITIVES, Labels, ordered
-from lmms_eval_tasks.replies import MOST_CHARACTERS, is_failure, parse_choice, parse_labels
 
 Answer = str | Labels  # A letter or a label set. An empty one is no answer.
 Key = tuple[str, int]
@@ -32,6 +32,11 @@ class Item(NamedTuple):
         letter = doc["gold"] if options else ""
         return _item(doc["id"], doc["rotation"], doc["scene"], letter, tuple(doc["labels"]), options, cue)
 
+    def as_json(self) -> dict[str, Any]:
+        """The keys that `from_doc` reads."""
+        cue = None if self.cue is None else ordered(self.cue)
+        return self._asdict() | {"gold": as_json(self.gold), "labels": ordered(self.labels), "cue": cue}
+
     @property
     def key(self) -> Key:
         return self.id, self.rotation
@@ -47,48 +52,47 @@ def _item(
     return Item(str(clip_id), int(rotation), scene, letter or truth, truth, options, stated)
 
 
+class Status(str, Enum):
+    ANSWERED = "answered"
+    UNANSWERED = "unanswered"  # The model's own finished words hold no answer.
+    UNFINISHED = "unfinished"  # Empty, one character repeated, or cut off before an answer.
+    FAILED = "failed"  # The request failed, and the text is not the model's.
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the model has had its say, so that asking again would gain nothing."""
+        return self in (Status.ANSWERED, Status.UNANSWERED)
+
+
+class Length(NamedTuple):
+    """How many tokens a reply took, and how many it was allowed. Either may be unknown."""
+
+    tokens: int | None = None
+    budget: int | None = None
+
+    @property
+    def cut_off(self) -> bool:
+        return self.tokens is not None and self.budget is not None and self.tokens >= self.budget
+
+
 class Record(NamedTuple):
     item: Item
     reply: str | Labels  # A classifier gives labels, which need no reading.
     parsed: Answer
-    status: str  # answered, unanswered, empty or failed
+    status: Status
+    length: Length = Length()
 
     @property
     def correct(self) -> bool:
         return self.parsed == self.item.gold
-
-    @property
-    def good(self) -> bool:
-        """Whether the model really replied, so that asking again would gain nothing."""
-        return self.status in ("answered", "unanswered")
-
-
-def judge(item: Item, reply: str | Labels | None) -> Record:
-    if isinstance(reply, frozenset):
-        return Record(item, reply, reply, "answered" if reply else "unanswered")
-    text = (reply or "").strip()
-    return Record(item, text, *_read(text, item.options))
-
-
-@lru_cache(maxsize=2**14)  # Most replies are one of a few short texts.
-def _read(reply: str, options: Texts) -> tuple[Answer, str]:
-    nothing: Answer = "" if options else frozenset()
-    if not reply:
-        return nothing, "empty"
-    if len(reply) > MOST_CHARACTERS or is_failure(reply):
-        return nothing, "failed"
-    parsed = parse_choice(reply, options) if options else parse_labels(reply)
-    return (parsed, "answered") if parsed else (nothing, "unanswered")
 
 
 def as_json(answer: Answer) -> str | list[str] | None:
     return ordered(answer) if isinstance(answer, frozenset) else answer or None
 
 
-def item_fields(item: Item) -> dict[str, Any]:
-    """The keys that `Item.from_doc` reads."""
-    cue = None if item.cue is None else ordered(item.cue)
-    return item._asdict() | {"gold": as_json(item.gold), "labels": ordered(item.labels), "cue": cue}
+def from_json(answer: str | list[str] | None) -> Answer:
+    return frozenset(answer) if isinstance(answer, list) else answer or ""
 
 
 def describe(key: Key) -> str:
