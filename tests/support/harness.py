@@ -1,11 +1,14 @@
 """The real `lmms-eval` command, and models whose behaviour is known."""
 
 import json
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -15,13 +18,50 @@ from support.files import read_jsonl, write_jsonl
 BIN = Path(sys.executable).parent
 
 
-def start(output, data, *options, launcher=(BIN / "lmms-eval",), **settings):
-    """From a folder outside the checkout, with no include path."""
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["support.warm"])
+
+
+def _run_warm(*arguments):
+    from support import warm
+
+    warm.run(*arguments)
+
+
+class Forked:
+    """As much of `subprocess.Popen` as the tests use."""
+
+    def __init__(self, arguments, folder, environment):
+        self.log = tempfile.NamedTemporaryFile("r")  # noqa: SIM115
+        self.process = FORKS.Process(target=_run_warm, args=(arguments, folder, environment, self.log.name))
+        paths = os.pathsep.join([str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
+        with mock.patch.dict(os.environ, PYTHONPATH=paths.strip(os.pathsep)):  # The server finds its modules by this.
+            self.process.start()
+
+    def send_signal(self, number):
+        os.kill(self.process.pid, number)
+
+    def kill(self):
+        self.process.kill()
+
+    def communicate(self, timeout):
+        self.process.join(timeout)
+        self.process.kill()
+        self.returncode = self.process.exitcode
+        with self.log:
+            return self.log.read(), None
+
+
+def start(output, data, *options, launcher=None, **settings):
+    """From a folder outside the checkout, with no include path. With a `launcher`, in a process of its own."""
     output.mkdir(parents=True, exist_ok=True)
-    environment = os.environ | {"OPENAI_API_KEY": "unused", "CAMERAMOTION_DATA": str(data)} | settings
-    arguments = map(str, [*launcher, *options, "--log_samples", "--output_path", output])
+    settings = {name: str(value) for name, value in {"CAMERAMOTION_DATA": data, **settings}.items()}
+    environment = os.environ | {"OPENAI_API_KEY": "unused"} | settings
+    arguments = list(map(str, [*(launcher or ()), *options, "--log_samples", "--output_path", output]))
+    if not launcher:
+        return Forked(arguments, output, environment)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen(list(arguments), cwd=output, env=environment, **pipes)
+    return subprocess.Popen(arguments, cwd=output, env=environment, **pipes)
 
 
 def evaluate(output, data, *options, **settings):
@@ -29,13 +69,20 @@ def evaluate(output, data, *options, **settings):
     process = start(output, data, *options, **settings)
     printed = process.communicate(timeout=600)[0]
     assert process.returncode == 0 and "Traceback" not in printed, printed
-    newest = max((f for f in output.rglob("*_results.json") if f.parent.name != "journal"), key=lambda f: f.name)
-    results = json.loads(newest.read_text())["results"]
+    results = json.loads(max(output.rglob("*_results.json"), key=os.path.getmtime).read_text())["results"]
     return {task: {key.removesuffix(",none"): v for key, v in row.items()} for task, row in results.items()}, printed
 
 
-def api(address, name="stand-in", threads=2):
-    arguments = f"model_version={name},base_url={address}/v1,max_retries=1,num_concurrent={threads}"
+def refusal(output, data, *options, **settings):
+    """What a run printed that ended with an error."""
+    process = start(output, data, *options, **settings)
+    printed = process.communicate(timeout=600)[0]
+    assert process.returncode == 1, printed
+    return printed
+
+
+def api(address, name="stand-in", threads=2, more=""):
+    arguments = f"model_version={name},base_url={address}/v1,max_retries=1,num_concurrent={threads},{more}".strip(",")
     return "--model", "openai", "--model_args", arguments
 
 

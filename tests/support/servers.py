@@ -6,6 +6,7 @@ import json
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -41,6 +42,13 @@ def as_json(value, status=200):
     return status, {"Content-Type": "application/json"}, json.dumps(value).encode()
 
 
+class Sent(NamedTuple):
+    """A reply with its token count. Its content may be null."""
+
+    content: str | None
+    tokens: int = 1
+
+
 class ChatApi:
     """An OpenAI-compatible model that replies `model(prompt, frames)`. None stands for an outage."""
 
@@ -56,5 +64,6 @@ class ChatApi:
         reply = self.model(text["text"], frames)
         if reply is None:
             return as_json({"error": {"message": "the model is down"}}, 400)
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
-        return as_json({"choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": 1}})
+        content, tokens = reply if isinstance(reply, Sent) else Sent(reply)
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": content}}
+        return as_json({"choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": tokens}})
