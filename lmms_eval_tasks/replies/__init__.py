@@ -2,11 +2,11 @@
 
 A reply passes through four stages:
 
-1. `markup` drops reasoning and chat residue, and unwraps a tagged or boxed answer.
-2. `words` turns the rest into lower-case tokens with one space between them.
+1. `markup` drops chat residue, sets the reasoning apart, and unwraps a tagged or boxed answer.
+2. `passages` picks the text in which an answer counts, and `words` turns it into lower-case tokens.
 3. `letters` or `motions` replaces each mention of an answer by a capital letter, its mark, and `claims` judges
    by the rules in `stances` whether the reply states, names, doubts or denies it.
-4. `choice` or `labels` picks the answer from those claims, or gives none.
+4. `choice` or `labels` picks the answer from those claims, or gives none if `doubts` finds the reply undecided.
 """
 
 from lmms_eval_tasks.replies.choice import parse_choice
@@ -15,7 +15,7 @@ from lmms_eval_tasks.replies.labels import parse_labels
 from lmms_eval_tasks.replies.markup import MOST_CHARACTERS, is_mid_reasoning
 from lmms_eval_tasks.replies.names import read_label_names
 
-PARSER_VERSION = 1  # Part of every signature: raise it in any release that reads some reply differently.
+PARSER_VERSION = 2  # Part of every signature: raise it in any release that reads some reply differently.
 
 __all__ = [
     "MOST_CHARACTERS",

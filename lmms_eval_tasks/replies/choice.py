@@ -2,32 +2,26 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels
-from lmms_eval_tasks.replies.claims import (
-    REACH,
-    Claim,
-    after_correction,
-    claims,
-    is_cut_off,
-    opening,
-    without_rejected_lists,
-)
+from lmms_eval_tasks.replies.claims import REACH, Claim, claims, without_rejected_lists
+from lmms_eval_tasks.replies.doubts import after_correction, ends_in_doubt, is_finished, stops_mid_thought
 from lmms_eval_tasks.replies.labels import read_prose
 from lmms_eval_tasks.replies.letters import TEXT_MARKS, mark_options, only_letters
-from lmms_eval_tasks.replies.markup import final_text, has_closed_reasoning
 from lmms_eval_tasks.replies.names import read_label_names
+from lmms_eval_tasks.replies.passages import read_reply
 from lmms_eval_tasks.replies.stances import CONFIRMED, DENIED, DISCUSSED, FAVOURED, HEDGED, NAMED, STATED, Stance
 from lmms_eval_tasks.replies.words import tokens
 
 _BARE = {form.format(letter): letter for letter in LETTERS for form in ("{}", "{}.", "({})", "({}).", "{})")}
-_OPENS = re.compile(r"(?: [-,:.])* [A-E](?!(?: , [A-E]){0,2}(?: ,)? and [A-E] [a-z])")  # Not "A and B move left".
+_OPENS = re.compile(r"(?: [-,:.])* [A-E](?!(?: , [A-E]){0,2}(?: ,)? and [A-E] \w)")  # Not "A and B move left".
 _CLOSES = re.compile(r"(?:[\n.:!?]|no ,|sorry ,) [A-E](?: [.!])? $")
 _SECOND_THOUGHT = re.compile(r" [.\n] (?:however|but|hmm) ")
 _ITEM = re.compile(r"(?m)^ (?:\| )?([A-D])(?= )(.*)")
 _APPROVAL = re.compile(r" (?:yes|correct|matches|fits|consistent|what (?:we|i) see|✓) ")
-_OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|partly|partially) ")
+_OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|wrong|partly|partially) ")
 _NONE_FITS = re.compile(r" (?:none|neither) of (?:the|these|those|them) (?!other)| no option | not (?:listed|among) ")
 
 
@@ -38,36 +32,30 @@ def parse_choice(reply: str | None, options: Sequence[str], *, cut_off: bool = F
     """
     if isinstance(options, str) or len(options) != len(LETTERS):
         raise ValueError(f"expected a list of {len(LETTERS)} option texts, got {options!r}")
-    if reply in _BARE:
-        return _BARE[reply]
-    answer = final_text(reply).strip()
-    if answer in _BARE or not answer:
-        return _BARE.get(answer)
-    words = tokens(answer)
-    letter = _read(words, options)
-    if cut_off and not has_closed_reasoning(reply) and letter != _read(opening(words), options):
-        return None
-    return letter
+    return _BARE.get(reply or "") or read_reply(reply, partial(_read, options), cut_off)
 
 
-def _read(words: str, options: Sequence[str]) -> str | None:
-    marked = without_rejected_lists(mark_options(words, options))
-    text = only_letters(marked, options)
-    found = claims(text)
-    chosen = _declared(text, found)
-    if not chosen and not is_cut_off(marked) and not _NONE_FITS.search(marked):
-        chosen = _implied(text, found, _by_primitives(text, options) | _by_text(marked, options))
+def _read(options: Sequence[str], passage: str) -> str | None:
+    if passage in _BARE:
+        return _BARE[passage]
+    marked = without_rejected_lists(mark_options(tokens(passage), options))
+    chosen = _declared(only_letters(marked, options))
+    if not (chosen or stops_mid_thought(marked) or ends_in_doubt(marked) or _NONE_FITS.search(marked)):
+        chosen = _implied(marked, options)
     return chosen.pop() if len(chosen) == 1 and chosen <= set(LETTERS) else None
 
 
-def _declared(text: str, found: list[Claim]) -> set[str]:
+def _declared(text: str) -> set[str]:
     """The letters given as the answer: after a change of mind, in so many words, or at either end of the reply."""
     revision = after_correction(_SECOND_THOUGHT.sub(" . wait ", text))
     revised = claims(revision)
     if held := [claim for claim in revised if claim.stance >= FAVOURED] or _at_ends(revision, revised):
         return _letters([max(reversed(held), key=lambda claim: claim.stance)])
+    found = claims(text)
     # The last statement overrides all before it, but a rival after it leaves the reply undecided.
     stated = [claim for claim in found if claim.stance is STATED][-1:]
+    if ends_in_doubt(text[stated[0].start :] if stated else text):
+        return set()
     since = found[found.index(stated[0]) :] if stated else found
     chosen = _letters(stated or _at_ends(text, found)) | _letters(since, CONFIRMED)
     if chosen and text[found[-1].end :] in (" ", " . "):
@@ -78,7 +66,8 @@ def _declared(text: str, found: list[Claim]) -> set[str]:
 def _at_ends(text: str, found: list[Claim]) -> list[Claim]:
     """Letters that stand alone as the reply's first or last words, unless they only head items of a walkthrough."""
     listed = {item.start(1) for item in _walkthrough(text)}
-    ends = (found[:1] if _OPENS.match(text) else []) + (found[-1:] if _CLOSES.search(text[-REACH:]) else [])
+    opens = _OPENS.match(text) and found[0].stance is not FAVOURED  # "A fits" leaves room for "and so does B".
+    ends = (found[:1] if opens else []) + (found[-1:] if _CLOSES.search(text[-REACH:]) else [])
     return [claim for claim in ends if claim.stance >= NAMED and claim.start not in listed]
 
 
@@ -92,15 +81,21 @@ def _walkthrough(text: str) -> list[re.Match[str]]:
     return list(items.values())
 
 
-def _implied(text: str, found: list[Claim], described: set[str]) -> set[str]:
+def _implied(marked: str, options: Sequence[str]) -> set[str]:
     """The letters that a reply favours, names or describes without calling them its answer."""
-    items = _walkthrough(text)
-    approved = {item[1] for item in items if _APPROVAL.search(item[2]) and not _OBJECTION.search(item[2])}
+    text = only_letters(marked, options)
+    found, items = claims(text), _walkthrough(text)
+    unopposed = [item for item in items if not _OBJECTION.search(item[2])]
+    is_last_standing = len(items) == len(LETTERS) and len(unopposed) == 1
+    approved = {item[1] for item in unopposed if is_last_standing or _APPROVAL.search(item[2])}
     if favoured := approved | _letters(found, FAVOURED):
         return favoured
+    if 0 < len(items) < len(LETTERS) and not is_finished(text):  # It was still going through the options.
+        return set()
     listed = {item.start(1) for item in items}
     named = [claim for claim in found if claim.stance >= NAMED and claim.start not in listed]
     denied = _letters(found, DENIED)
+    described = _by_primitives(text, options) | _by_text(marked, options)
     if chosen := (_letters(named) | described) - denied:
         return chosen
     # Last, a letter that is the only one left standing: the other three are denied, or nothing is said against it.

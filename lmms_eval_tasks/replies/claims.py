@@ -15,16 +15,7 @@ _REJECTED_LIST = re.compile(
     rf"(?<![A-Z])(?<![A-Z] [:=-]) (?:not {SEEN}|{WRONG}|(?<=\n )no|candidates|alternatives?|considered)"
     r"(?:(?: [a-z]+)? :|(?= \n [A-Z] \n))(?: [\n\[])*(?: [A-Z](?![a-z ]{0,20}[:=])(?: [,/]| and| or| \n(?! \n))*)+"
 )
-_CORRECTION = re.compile(
-    r" (?:[-.,\n!?] (?:but |oh |no )?(?:wait|actually|sorry|oops|hold on)|\. no ,|correction|i meant?|looking again"
-    r"|(?:scratch|make) that|on (?:second thought|reflection|closer [a-z]+)|let me (?:reconsider|correct|re ?check)"
-    r"|(?:my answer|revising that) to)(?= )"
-)
-_DELIBERATION = re.compile(
-    r" (?:let's|let me|let us|need to|i will|i'll|i should|step 1|first ,|to determine|to identify|okay|hmm|thinking) "
-)
-_OPENING = re.compile(r"(?! (?:so|therefore|thus|hence) ).*?[^: ](?= (?:[.!\n]|because|since) )")
-_FINISHED = re.compile(r"(?:[.!)\]}✓✗|]|(?<! and )(?<! or )[A-Z]) $")
+_LIKEWISE = re.compile(r" (?:so|as) (?:is|does|could|would|might) @|@(?: is)? (?:too|as well) [.,]")
 
 
 class Claim(NamedTuple):
@@ -36,31 +27,15 @@ class Claim(NamedTuple):
 
 def claims(text: str) -> list[Claim]:
     """Every mention or group of mentions, in order."""
-    found = []
+    found: list[Claim] = []
     for group in _GROUP.finditer(text):
         start, end = group.span()
-        stance = stance_between(text[max(start - REACH, 0) : start], text[end : end + REACH])
-        found.append(Claim(group[0], stance, start, end))
+        before, after = text[max(start - REACH, 0) : start], text[end : end + REACH]
+        is_likewise = found and _LIKEWISE.search(f"{before}@{after}")  # "A is possible, and so is B".
+        found.append(Claim(group[0], found[-1].stance if is_likewise else stance_between(before, after), start, end))
     return found
 
 
 def without_rejected_lists(text: str) -> str:
     """Drop lists under a heading that denies them all, such as "Not observed: A, B"."""
     return _REJECTED_LIST.sub(" \n", text)
-
-
-def after_correction(text: str) -> str:
-    """What follows the last change of mind, or nothing if there was none."""
-    _, *later = _CORRECTION.split(text)
-    return later[-1] if later else ""
-
-
-def opening(text: str) -> str:
-    """The first whole statement, or nothing if the text opens in mid-thought or changes its mind later."""
-    first = _OPENING.match(text)
-    return first[0] + " " if first and not _CORRECTION.search(text) else ""
-
-
-def is_cut_off(text: str) -> bool:
-    """Whether this is untagged reasoning that stops in mid-sentence."""
-    return not _FINISHED.search(text[-REACH:]) and _DELIBERATION.search(text) is not None

@@ -10,10 +10,10 @@ from lmms_eval_tasks.replies.words import tokens
 
 TEXT_MARKS = "WXYZ"  # The options' texts, where they stand without their letters.
 
-_NEVER_AFTER_ARTICLE = rf"{VERB}|and|n?or|because|since|as|but|not|also|only|over|rather than|it|the|here|best|[b-d]"
+_NEVER_AFTER_ARTICLE = rf"{VERB}|and|n?or|because|since|as|but|not|also|only|over|rather than|it|the|here|best|[a-d]"
 _A = (  # The article is followed by its noun, or by nothing if the reply was cut off there.
     rf"a(?= [^a-z0-9W-Z]| (?:{_NEVER_AFTER_ARTICLE}) )|(?<=option )a"
-    r"|(?:(?<![a-z] )|(?<=answer is )|(?<=choose ))a(?= $)"
+    r"|(?:(?<![a-z] )|(?<=answer is )|(?<=choose )|(?<=think it is ))a(?= $)"
 )
 _LETTER = re.compile(  # E is marked too, so that an invented fifth option is seen to be the reply's choice.
     r"(?<= )(?<!point )(?<!person )(?<![23] - )(?<! n / )(?:(?:options?|choices?|letter) )?"  # Not "3-D" or "N/A".
@@ -24,6 +24,7 @@ _WITH_TEXT = re.compile(
     r"|(?P<text_first>[W-Z]) (?:- )?(?P<letter_last>[A-E])(?! [-.:]? ?[W-Z])"
 )
 _ALL_RESTATED = re.compile(r"(?: [\n,;.])* ".join(LETTERS) + r"(?= [\n.]| $)")
+_HEADING = re.compile(r"\.(?= [A-E] \n [a-z])")  # A letter that heads a paragraph starts a line.
 _SIDE_BY_SIDE = re.compile(r"(?<=[A-E]) (?:, )?(?=[A-E](?: [^a-z]| $))")
 
 
@@ -35,6 +36,7 @@ def mark_options(text: str, options: Sequence[str]) -> str:
             text = text.replace(phrase, f" {mark} ").replace(phrase, f" {mark} ")  # Twice: neighbours share a space.
     text = _LETTER.sub(lambda letter: (letter[1] or letter[2]).upper(), text)
     text = _ALL_RESTATED.sub("", _WITH_TEXT.sub(_joined, text))
+    text = _HEADING.sub("\n", text)
     return _SIDE_BY_SIDE.sub(" / ", text)
 
 

@@ -1,94 +1,113 @@
-"""Stage 1: the part of a reply that is addressed to the reader."""
+"""Stage 1: the model's own words, without chat residue, and with its reasoning set apart."""
 
 import re
+from typing import NamedTuple
 
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.replies.failures import is_failure
 
 MOST_CHARACTERS = 1_000_000
 
-_THINK = r"(?:seed:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratchpad)"
-_REASONING_EDGE = re.compile(
-    rf"(<{_THINK}>|◁think▷|\[think\]|<\|begin_of_thought\|>|<\|channel\|?>(?:analysis|thought))"
-    rf"|</{_THINK}>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>",
-    re.IGNORECASE,
+_THINK = r"(?:seed:|mm:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?|analysis|scratchpad)"
+_OPENS = rf"<{_THINK}>|◁think▷|\[think\]|<\|begin_of_thought\|>|<\|channel\|?>(?:analysis|thought)"
+_CLOSES = rf"</{_THINK}>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>"
+_EDGE = re.compile(rf"(?=[<◁\[])(?:(?P<opens>{_OPENS})|{_CLOSES})", re.IGNORECASE)  # The lookahead is for speed.
+
+_TURN_TOKEN = (
+    r"<\|(?:im_\w+|end|endoftext|end_of_text|eo[mt]_id|\w+_header_id|user|assistant|system)\|>"
+    r"|<(?:start|end)_of_\w+>|<｜[\w▁]+｜>|</s>|\[INST\]|\[EOS\]"
 )
-_EARLIER_TURNS = re.compile(  # Some backends return the whole conversation.
-    r"(?is)\s*(?:<\|im_start\|>|<start_of_turn>)?(?:(?:system|user|human)[:\n].*?\b)?(?:assistant[:\n]|model\n)"
+_EARLIER_TURNS = re.compile(  # Some backends return the whole conversation, or the header of the model's turn.
+    rf"(?is)(?:\s|{_TURN_TOKEN})*(?:(?:(?:system|user|human|question)[:\n<].*?\b)?(?:assistant(?:[:\n]|{_TURN_TOKEN})|model\n))?"
 )
-_NEXT_TURN = re.compile(r"<\|(?:im_end|endoftext|eot_id)\|>|<end_of_\w+>|</s>|\n(?:User|USER|Human|Question):")
+_NEXT_TURN = re.compile(rf"{_TURN_TOKEN}|\n(?:### )?(?:User|USER|Human|Question|Assistant):|\n(?:user|assistant)\n")
+
+_BOX = r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"
 _WRAPPERS = (  # Outermost first: GLM puts a box inside its answer tag.
     re.compile(r"<(?:final_)?answer>(.*?)(?:</(?:final_)?answer>|\Z)", re.DOTALL | re.IGNORECASE),
     re.compile(r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)", re.DOTALL),
-    re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"),
+    re.compile(_BOX),
 )
+_FORMULA = re.compile(r"^\W*\d|[<>^≈]|=(?! ?[a-z]{3})|\b[A-Z] ?[-+*] ?[A-Z\d]\b|\\(?!text|math|quad|rm|bf)[A-Za-z]")
+_OVERRULED = re.compile(r"\b(?:[Ww]ait|Actually|Correction|[Aa]nswer(?: is|:)\W{0,9}[A-D])\b")
 _JOINT = re.compile(r"[\s$,/]*(?:(?:and|or)[\s$]*)?")
 _JSON_REASONING = re.compile(
     r"""(["'])(?:reason|expla|rationale|analysis|thought|thinking|evidence|justif|note)\w*\1: ?(["'])(?:\\.|(?!\2).)*"""
 )
 
 
-def final_text(reply: str | None) -> str:
-    """What the model finally said: empty after a failure, a safety block, or reasoning alone."""
-    if reply is None:
-        return ""
-    if len(reply) > MOST_CHARACTERS:
-        raise InputError(
-            f"A reply has {len(reply):,} characters, and at most {MOST_CHARACTERS:,} are read. "
-            "Check that the field holds one reply, or lower the model's max_new_tokens."
-        )
-    if is_failure(reply) or reply.lstrip().startswith("[SAFETY_BLOCKED"):
-        return ""
-    earlier = _EARLIER_TURNS.match(reply)
-    text = _without_reasoning(reply[earlier.end() :] if earlier else reply)
-    text = _NEXT_TURN.split(text.strip(), maxsplit=1)[0]
-    for wrapper in _WRAPPERS:
-        text = _unwrapped(text, wrapper)
-    return _JSON_REASONING.sub("", text)
+class Turn(NamedTuple):
+    spoken: str = ""  # All that stands outside the reasoning.
+    has_reasoned: bool = False  # Whether the last reasoning block is closed.
+    final_reasoning: str = ""  # That block, if nothing follows it.
+    is_mid_reasoning: bool = False
 
 
 def is_mid_reasoning(reply: str | None) -> bool:
     """Whether the reply opens a reasoning block and never closes it."""
-    edges = list(_REASONING_EDGE.finditer(_with_tags(reply or "")))
-    return bool(edges) and edges[-1][1] is not None and "</answer>" not in edges[-1].string[edges[-1].end() :]
+    return _split(reply or "").is_mid_reasoning
 
 
-def has_closed_reasoning(reply: str | None) -> bool:
-    return _REASONING_EDGE.search(_with_tags(reply or "")) is not None and not is_mid_reasoning(reply)
+def own_turn(reply: str | None) -> Turn:
+    """What the model said, which is nothing after a failure or a safety block."""
+    if reply is not None and len(reply) > MOST_CHARACTERS:
+        raise InputError(
+            f"A reply has {len(reply):,} characters, and at most {MOST_CHARACTERS:,} are read. "
+            "Check that the field holds one reply, or lower the model's max_new_tokens."
+        )
+    if reply is None or is_failure(reply) or reply.lstrip().startswith("[SAFETY_BLOCKED"):
+        return Turn()
+    return _split(reply)
 
 
-def _with_tags(reply: str) -> str:
+def _split(reply: str) -> Turn:
+    reply = _EARLIER_TURNS.sub("", reply, count=1)
     if re.match("analysis[A-Z]", reply) or "assistantfinal" in reply:  # gpt-oss, without its special tokens.
-        return "<think>" + reply.replace("assistantfinal", "</think>")
-    return reply
-
-
-def _without_reasoning(reply: str) -> str:
-    reply = _with_tags(reply)
-    kept: list[str] = []
-    inside, position = False, 0
-    for edge in _REASONING_EDGE.finditer(reply):
-        opens = edge[1] is not None
-        if opens and not inside:
-            kept.append(reply[position : edge.start()])
-        elif not opens and not inside:  # The chat template opened it, so everything so far was reasoning.
-            kept.clear()
-        inside, position = opens, edge.end()
+        reply = "<think>" + reply.replace("assistantfinal", "</think>")
+    spoken: list[str] = []
+    reasoning, inside, position = None, False, 0
+    for edge in _EDGE.finditer(reply):
+        passage = reply[position : edge.start()]
+        if not edge["opens"]:
+            if not inside:  # The chat template opened the block, so everything so far was reasoning.
+                spoken.clear()
+            reasoning = passage if passage.strip() else reasoning or ""
+        elif not inside:
+            spoken.append(passage)
+            if _NEXT_TURN.search(passage):  # This block belongs to a turn that the model made up.
+                break
+        inside, position = bool(edge["opens"]), edge.end()
     rest = reply[position:]
-    if inside:  # It was cut off, unless the model went on to its answer tag and only forgot to close this one.
-        rest = rest[rest.rfind("<answer>") :] if rest.rstrip().endswith("</answer>") else ""
-    return "\n".join([*kept, rest])
+    if inside:
+        block, closed, rest = rest.rpartition("</answer>")  # Qwen2.5-VL often closes its reasoning with this tag.
+        rest = _first_turn(rest)
+        only_rehearses_the_tag = rest and re.search(r"[^\n]<answer>", block)
+        if not closed or only_rehearses_the_tag:
+            return Turn(_first_turn("\n".join(spoken)), is_mid_reasoning=True)
+        reasoning, tag, answer = block.partition("<answer>")
+        rest += tag + answer
+    ends_on_reasoning = not _first_turn(rest).removesuffix("</answer>")
+    final_reasoning = reasoning if reasoning and ends_on_reasoning else ""
+    return Turn(_first_turn("\n".join([*spoken, rest])), reasoning is not None, final_reasoning)
 
 
-def _unwrapped(text: str, wrapper: re.Pattern[str]) -> str:
-    """The content of the last wrapper. Wrappers side by side, as in "[A] or [B]", make one answer."""
-    parts: list[str] = []
-    end = 0
-    for match in wrapper.finditer(text):
-        between, end = text[end : match.start()], match.end()
-        if parts and _JOINT.fullmatch(between):
-            parts.append(between)
-        else:
-            parts.clear()
-        parts.append(match[1])
-    return " ".join(parts) if parts else text
+def _first_turn(text: str) -> str:
+    return _NEXT_TURN.split(text.strip(), maxsplit=1)[0].strip()
+
+
+def unwrapped(text: str) -> str:
+    """The content of the last answer tag or box, or the whole text if it has none."""
+    # A boxed formula is working, and the letters in it are variables.
+    text = re.sub(_BOX, lambda box: re.sub("[A-Za-z]", "", box[1]) if _FORMULA.search(box[1]) else box[0], text)
+    for wrapper in _WRAPPERS:
+        parts: list[str] = []
+        end = 0
+        for match in wrapper.finditer(text):
+            between, end = text[end : match.start()], match.end()
+            if parts and _JOINT.fullmatch(between):  # "[A] or [B]" is one answer.
+                parts += [between, match[1]]
+            else:
+                parts = [match[1]]
+        if parts and not _OVERRULED.search(text, end):
+            text = " ".join(parts)
+    return _JSON_REASONING.sub("", text).strip()

@@ -1,24 +1,33 @@
 """Stage 3, for labels: mark each mention of a camera motion."""
 
 import re
+from typing import NamedTuple
 
 from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, PRIMITIVES
-from lmms_eval_tasks.replies.subjects import THE_CAMERA, THE_SHOT, has_subject, tells_of_a_thing
+from lmms_eval_tasks.replies.claims import REACH
+from lmms_eval_tasks.replies.directions import way_before, ways_after
+from lmms_eval_tasks.replies.subjects import is_the_shot, own_subject, subject, takes_a_term
 from lmms_eval_tasks.replies.vocabulary import (
     CAMERA,
     DIRECTED_VERBS,
     EVERYDAY_VERBS,
     FILM_VERBS,
-    MANNER,
     MOVES,
+    PICTURE,
     PROSE_WAYS,
-    THINGS,
 )
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
-OTHER = "Z"  # A zoom, or a move with no direction. It is marked so that "no zoom or pan left" is denied as one list.
+# What is no primitive is marked too, so that "no zoom, tilt or pan left" is denied as one list.
+MOVING = "Y"  # The camera does something else: "it zooms in", "it orbits the tower".
+_OTHER = "Z"  # A film term that may name anything: "a truck", "the pan".
 
-Mention = tuple[str, int, int]  # Marks, and the span that they replace.
+
+class Motion(NamedTuple):
+    marks: str
+    start: int
+    end: int
+    is_term: bool  # A film term such as "pans left", and not everyday wording such as "turns left".
 
 
 def _forms(verb: str) -> set[str]:
@@ -28,123 +37,110 @@ def _forms(verb: str) -> set[str]:
 
 
 _VERBS = {form: verb for verb in FILM_VERBS | EVERYDAY_VERBS | DIRECTED_VERBS for form in _forms(verb)}
-_VERBS |= {"rose": "rise", "swung": "swing", "orbital": "orbit"}
-_WAY = f"(?:{'|'.join(sorted(PROSE_WAYS, key=len, reverse=True))})"
-_SIDE = r"(?:left|right|top|bottom|high|low)"
-_WORD = r"(?: (?!(?:and|but|while|as|then|with|without|not|no|or|so|which|that|[a-z]+ing) )[a-z]+)"
-_FROM = r" from(?: (?:the|an?|its|screen)(?: (?!to |toward|left|right|top|bottom|pan|truck|tilt)[a-z]+){0,3}?)?"
+_VERBS |= {"rose": "rise", "flew": "fly", "swung": "swing", "orbital": "orbit"}
+_VERBS |= dict.fromkeys(_forms("dolly") - {"dolly"}, "track")  # Unlike the name, the verb can go sideways.
 
-# Roundabout directions, rewritten so that the direction follows its verb or stands just before it.
-_PLAINER = [
-    (re.compile(pattern), plain)
-    for pattern, plain in {
-        rf"{_FROM} left(?= )": " to the right",
-        rf"{_FROM} right(?= )": " to the left",
-        rf"{_FROM} (?:top|high|above|sky|ceiling)(?= )": " down",
-        rf"{_FROM} (?:bottom|low|below|floor|ground)(?= )": " up",
-        rf" {_SIDE}(?<!the left)(?<!the right) to (?={_SIDE} )": " ",
-        rf" from (?:the|an?|its|his|her|{_SIDE}){_WORD}{{0,7}}?(?= (?:up|down|to(?:wards?)?(?: the)? {_WAY}) )": "",
-        r" in(?<!dolly in)(?= (?:an?(?! little| bit)|the|this|any|place|front|sync|parallel) )": " within",
-        r" ([a-z]+wards?|[a-z]*clockwise) camera (?:movement|motion)": r" camera moves \1",
-        r" no (movement|motion) (?:of|from|by) the camera": r" no camera \1",
-        r" direction : ([a-z ]{2,17}) , (?:type|motion|move|movement|name) : ([a-z]+)": r" \2 \1",
-        r" ((?:pan|tilt|truck|crane)[a-z]*)(?= and (?:pan|tilt|truck|crane)[a-z]*(?: to the)? ([a-z]+))": r" \1 \2",
-    }.items()
-]
-_FILLER = (
-    rf"(?: (?:{MANNER}|[-,:(=|]|an?|the|its|to|towards?|screen|camera|shot|motion|movement|move|direction|is|yes))"
-)
-# "Pans slowly left" or "pans across the room to the left", then perhaps "and back to the right".
-_WAYS_AFTER = re.compile(
-    rf"(?:(?: ,(?: [a-z]+){{1,4}} ,)?{_FILLER}{{0,6}}?"
-    rf"|(?<!truck)(?<!crane){_WORD}{{1,7}}?(?: ,)?(?: to(?:wards?)? the(?= left| right)|(?= [a-z ]{{0,8}}clockwise)))"
-    rf" ({_WAY})(?:((?: (?:,|and|then|or|/|back|to|the)){{1,5}}) ({_WAY})(?= [^a-z]| $| again| repeatedly))?(?= )"
-)
-# "A leftward pan", but not the "in" of "zoom in dolly out".
-_WAY_BEFORE = re.compile(rf" (?!in |out |back |away )({_WAY})(?: (?:{MANNER}|camera))? $")
-_APPROACH = re.compile(rf"(?: (?:{MANNER})){{0,3}} (?:towards?|into)(?= )")
+_SECOND_VERB = re.compile(r" and ([a-z]+)(?= )")
 # To turn around the subject is an arc; to turn around the lens's own axis is a roll.
 _AROUND = re.compile(r"(?: [a-z]+){0,4} around (?!its|the (?:optical|lens|viewing))")
-_STILL = re.compile(
-    r"(?:static|(?:no|not any)(?: (?:camera|visible|noticeable|significant|apparent|discernible|real|detectable)){0,3}"
-    r" (?:movement|motion)(?! blur| parallax)|neither moves nor [a-z]+"
-    r"|(?:not|never)(?: (?:appear|seem) to(?: be)?)? (?:move[sd]?|moving|budges?|changes?|shifts?)"
-    r"(?= [^a-z]| $| at all| within th| during| through)"
-    r"|stationary|motionless|immobile|unmoving|unchanging|at rest|locked(?: off| down)?|tripod(?= shot)|on a tripod"
-    r"|(?:fixed|still|steady)(?= [^a-z]| $| shot| camera| throughout| for| the whole| on a| and| while| with)"
-    r"|(?:stays|remains|holds) (?:put|within place|in one [a-z]+|the same|unchanged|(?:its )?position))"
-    rf"(?= )(?! (?:{THINGS}|position|point|spot) )"  # A camera can pan from a fixed position.
+# "A frying pan" and "pushes a dolly in the warehouse" name things in the scene.
+_THING = re.compile(r"(?<= frying )pan|(?<= a )(?:truck|dolly) (?:left|right|in) (?:the|outside) (?!whole|entire|clip)")
+
+_STILL_WORDS = "static|stationary|motionless|immobile|unmoving|unchanging|fixed|still|locked|tripod"
+_ANY_KIND = r"(?: (?:camera|visible|noticeable|significant|apparent|discernible|real|detectable)){0,3}"
+_STILL_PHRASES = (
+    rf"(?:no|not any){_ANY_KIND} (?:movement|motion)(?: (?:of|from|by) the camera)?",
+    r"(?:not|never)(?: (?:appear|seem) to(?: be)?)? (?:move[sd]?|moving|budges?|changes?|shifts?)",
+    r"(?:stays|remains|holds) (?:put|steady|within place|in one [a-z]+|the same|unchanged|(?:its )?position)",
+    r"neither moves nor [a-z]+|at rest|on a tripod|locked (?:off|down)|(?<=camera is )steady",
 )
-# In "over a static landscape" and "pushes a dolly in the warehouse", the words name things in the scene.
-_STILL_SCENERY = re.compile(
-    rf"(?:(?<=over a )|(?<=across a )|(?<=past a )|(?<=on a )|(?<=of a ))static (?!(?:{CAMERA}|shot|tripod) )[a-z]"
+_STILL = re.compile(rf"(?:{'|'.join(_STILL_PHRASES)}|{_STILL_WORDS})(?= (?P<next>[^ ]*))")
+_STILL_STARTS = set(f"{_STILL_WORDS}|no|not|never|stays|remains|holds|neither|at|on|steady".split("|"))  # For speed.
+# Any other word after "static" or "does not move" narrows it: "a static landscape", "does not move left".
+_ENDS_STILLNESS = re.compile(
+    r"[^a-z]*|at|on|in|within|for|with|without|during|through(?:out)?|across|between|the|here|and|n?or|but|while|as"
+    r"|because|since|so|[a-z]+ly|overall|(?:captur|show|focus)ing|is|was|fits|applies|would|means|seems|can|does"
 )
-_VEHICLE = re.compile(
-    r"(?<= a )(?:truck|dolly) (?:left|right|in|out) (?:the|outside|behind|beside|next) (?!whole|entire|clip|video)"
+# "Fixed" may only say where the camera is, so it is no stillness where the sentence goes on to admit a shake.
+_FIXED_BUT_SHAKY = re.compile(
+    r"fixed(?: (?!no |not |without |free )[a-z,]+)* (?:shak(?!e free)|unstead|wobbl|(?:minor|slight) movement)"
 )
 
 
-def mark_motions(text: str, *, paraphrases: bool) -> str:
-    """Tokens with each camera motion as its mark. Everyday wording such as "moves left" counts only on request."""
-    for pattern, plain in _PLAINER:
-        text = pattern.sub(plain, text)
-    parts, copied, position = [], 0, 0
+def find_motions(text: str) -> list[Motion]:
+    """Every mention of a camera motion in these tokens, in order."""
+    found: list[Motion] = []
+    position = 0
     for word in text.split(" "):
         start, position = position, position + len(word) + 1
-        mention = None
-        if start < copied:
-            continue
-        if (paraphrases or word == "static") and (still := _STILL.match(text, start)):
-            mention = _stillness(text, still)
-        elif word in _VERBS and (paraphrases or _VERBS[word] in FILM_VERBS):
-            mention = _movement(text, word, start, copied)
-        if mention:
-            marks, start, end = mention
-            parts += [text[copied:start], marks]
-            copied = end
+        if word in _VERBS or word in _STILL_STARTS:
+            earliest = found[-1].end if found else 0
+            motion = _movement(text, word, start, earliest) if word in _VERBS else _stillness(text, start)
+            if motion and start >= earliest:
+                found.append(motion)
+    return found
+
+
+def with_marks(text: str, motions: list[Motion]) -> str:
+    parts, copied = [], 0
+    for motion in motions:
+        parts += [text[copied : motion.start], motion.marks]
+        copied = motion.end
     return "".join([*parts, text[copied:]])
 
 
-def _stillness(text: str, still: re.Match[str]) -> Mention | None:
-    start, end = still.span()
-    if still[0] == "static":  # One of the prompt's names, so it needs no subject.
-        is_cameras = not tells_of_a_thing(text, start) and not _STILL_SCENERY.match(text, start)
+def _stillness(text: str, start: int) -> Motion | None:
+    """Stillness counts when it is said of the camera or its picture, as in "a fixed shot" or "the camera is fixed"."""
+    still = _STILL.match(text, start)
+    if not still:
+        return None
+    is_name = still[0] == "static"
+    if "camera" in still[0]:
+        noun = "camera"
+    elif is_the_shot(still["next"]):
+        noun = still["next"]
+    elif _ENDS_STILLNESS.fullmatch(still["next"]) and not _FIXED_BUT_SHAKY.match(text, start, start + REACH):
+        noun = own_subject(text, start) if is_name else subject(text, start)  # The name may stand alone.
     else:
-        is_cameras = (
-            "camera" in still[0] or text.startswith((" camera", " shot"), end) or has_subject(text, start, THE_SHOT)
-        )
-    return (MARKS["static"], start, end) if is_cameras else None
+        return None
+    if is_the_shot(noun) or (is_name and takes_a_term(noun)):
+        # "The scene is static" may be said under a moving camera, so it counts only as everyday wording does.
+        return Motion(MARKS["static"], *still.span(), is_name and noun not in PICTURE)
+    return None
 
 
-def _movement(text: str, word: str, start: int, earliest: int) -> Mention | None:
+def _movement(text: str, word: str, start: int, earliest: int) -> Motion | None:
     """Everyday verbs need the camera as their subject. A move's own name, as in "pan left", needs none."""
     verb, end = _VERBS[word], start + len(word)
-    if _VEHICLE.match(text, start) or (verb not in FILM_VERBS and not has_subject(text, start, THE_CAMERA)):
+    if verb not in FILM_VERBS:
+        if subject(text, start) not in CAMERA:
+            return None
+        if verb in DIRECTED_VERBS:
+            return Motion(MARKS[DIRECTED_VERBS[verb]], start, end, False)
+        moves = "arc" if _AROUND.match(text, end) else EVERYDAY_VERBS[verb]
+        return _directed(text, moves, Motion(MOVING, start, end, False), start)
+    if _THING.match(text, start):
         return None
-    if verb in DIRECTED_VERBS:
-        return MARKS[DIRECTED_VERBS[verb]], start, end
-    if verb in EVERYDAY_VERBS:
-        return _directed(text, "arc" if _AROUND.match(text, end) else EVERYDAY_VERBS[verb], start, end, start)
-    mention = _directed(text, FILM_VERBS[verb], start, end, earliest)
-    if mention is None:
-        return OTHER, start, end
-    return mention if word in MOVES or has_subject(text, mention[1], THE_SHOT) else None
+    moves = FILM_VERBS[verb]
+    second = _SECOND_VERB.match(text, end)
+    if second and _VERBS.get(second[1]) in FILM_VERBS and not way_before(text, start, earliest):
+        moves, end = f"{moves} {FILM_VERBS[_VERBS[second[1]]]}", second.end()  # "Pans and trucks left".
+    motion = _directed(text, moves, Motion(_OTHER if word == verb else MOVING, start, end, True), earliest)
+    return motion if word in MOVES or motion.marks == _OTHER or takes_a_term(subject(text, motion.start)) else None
 
 
-def _directed(text: str, moves: str, start: int, end: int, earliest: int) -> Mention | None:
-    """The verb at `start:end` with the nearest direction that one of its moves can take."""
+def _directed(text: str, moves: str, verb: Motion, earliest: int) -> Motion:
+    """The verb with the nearest directions that one of its moves can take, or as it is if there are none."""
 
-    def marks(*ways: str) -> list[str]:
-        named = [PROSE_WAYS[way] for way in ways if way]
+    def marks(*ways: re.Match[str]) -> list[str]:
+        named = [PROSE_WAYS.get(way["way"], "in") for way in ways]  # To go towards a thing is to go in.
         return [MARKS[f"{move}-{way}"] for way in named for move in moves.split() if way in DIRECTIONS[move]]
 
-    after = _WAYS_AFTER.match(text, end)
-    following = marks(after[1], after[3]) if after else []
-    before = _WAY_BEFORE.search(text, max(start - 40, earliest), start)
-    if before and marks(before[1]) and not (after and following and after.start(1) == end + 1):
-        return marks(before[1])[0], before.start(1), end
-    if after and following:
-        return (" or " if re.search("or|/", after[2] or "") else " and ").join(following), start, after.end()
-    if not after and marks("in") and (approach := _APPROACH.match(text, end)):
-        return MARKS["dolly-in"], start, approach.end()
-    return None
+    after, before = ways_after(text, verb.end), way_before(text, verb.start, earliest)
+    follows_at_once = marks(*after) and after[0].start("way") == verb.end + 1
+    if before and marks(before) and not follows_at_once:
+        return verb._replace(marks=marks(before)[0], start=before.start("way"))
+    if marks(*after):
+        joint = " or " if re.search(" (?:or|/) ", text[verb.end : after[-1].end()]) else " and "
+        return verb._replace(marks=joint.join(marks(*after)), end=after[-1].end())
+    return verb

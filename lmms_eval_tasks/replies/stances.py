@@ -26,9 +26,10 @@ _WOULD_BE = rf"(?:would|should|must|will|can){_ADVERBS}(?: have to)? be"
 _IS = rf"{_ADVERBS} (?:is|are|was|remains?|{_WOULD_BE}|(?:seems?|appears?|looks?|has)(?: to be)?)"
 _BEST = r"(?:correct|right|best|closest|only|remaining|accurate|appropriate|likely|plausible|suitable|fitting|better)"
 _OPTION = r"(?:option|choice|letter|one|match|pick|guess|fit|description|selection|response)"
-_ANSWER = rf"(?:answer|conclusion|verdict|prediction|(?:{_BEST}|my|final|selected) {_OPTION})"
-_FITS = r"(?:match(?:es)?|fits?|describes|captures|explains|corresponds|aligns|covers|applies|agrees|works|stands)"
-_CHOOSE = r"(?:choose|select|pick|go(?:ing)? (?:with|for)|opt for|settle on|say|guess)"
+_LIKELIEST = rf"most {_BEST} (?:camera )?(?:motion|movement)"
+_ANSWER = rf"(?:answer|conclusion|verdict|prediction|(?:{_BEST}|my|final|selected) {_OPTION}|{_LIKELIEST})"
+_FITS = r"(?:match(?:es)?|fits?|describes|captures|explains|corresponds|aligns|covers|applies|agrees|works|supports)"
+_CHOOSE = r"(?:choose|select|pick|go(?:ing)? (?:with|for)|opt for|settle on|say|guess|(?:i|i'd|i'll) take)"
 _NEXT = r"(?: [-:=\n\[,])* $"  # Only punctuation is left before the mention.
 _END = r"(?= [^a-zA-Z0-9]| $| [A-Z] [:=?])"  # A verdict is a whole field: "no", but not "no parallax".
 _FIELD = r"(?: [-:=|?(,])*(?: (?:present|applies|value|detected|confidence|score) :)?"
@@ -40,23 +41,19 @@ _RULES = [
     (DENIED, "after", rf"{_FIELD}(?: is| does)? (?:✗(?! [A-Z])|n / a|not {SEEN}|{WRONG}{_END})"),
     (DENIED, "after", rf"(?: [-:=|?(])+ (?:[a-z]+ly )?(?:(?:no|nope|not|none|n){_END}|no (?:evidence|sign))"),
     (DENIED, "after", rf"(?= [:=|(,]){_FIELD} 0(?:\.[0-4]\d*)?{_END}"),
+    (DENIED, "clause", r"✗ $| neither $"),
     (CONFIRMED, "after", rf"{_FIELD} (?:✓(?! [A-Z])|(?:yes|y|true|correct|{SEEN}){_END})"),
-    (DENIED, "clause", r"✗ $"),
-    (CONFIRMED, "clause", r"✓ $"),
     # Suppositions and questions.
     (RAISED, "clause", r" (?:if|whether|either|or|suppose|assuming|between|consider(?:ed|ing)?|weighed|check) "),
     (RAISED, "before", r" if (?!i |forced)[^.\n]* would [^.\n]*$"),
     (RAISED, "after", r"(?: ,)? or | \( or (?:maybe|perhaps|possibly)| \?"),
-    # Comparisons and runners-up.
-    (RAISED, "clause", r" (?:tempt|mistak|confus|impression|illusion|distinguish|resembl|compared)"),
-    (RAISED, "clause", r" (?:such as|similar to|differ[a-z]* from) "),
-    (RAISED, "clause", r" (?:(?:second|next) (?:best|most|choice)|runner up|some (?:may|might)) "),
+    # Comparisons, runners-up and views that are no longer held.
+    (RAISED, "clause", r" (?:tempt|mistak|confus|impression|illusion|distinguish|resembl|compared|differ[a-z]* from)"),
+    (RAISED, "clause", r" (?:such as|similar to|(?:second|next) (?:best|most|choice)|runner up|some (?:may|might)) "),
     (RAISED, "clause", r"(?<!looks)(?<!seems) like (?:an? )?$"),
-    (RAISED, "before", r" (?:compar|confus|mist|weigh)[a-z]* (?:an? )?[A-Z] (?:with|to|for|against) (?:an? )?$"),
-    (RAISED, "after", r"(?: [a-z]+){0,3} (?:tempting|possible|close|plausible|similar|alternative) (?:, )?but "),
-    # Views that are no longer held.
     (RAISED, "clause", r" (?:thought|suspected|was going|was leaning|answer was) "),
     (RAISED, "clause", r" (?:first|initial(?:ly)?|originally|almost) (?:glance|sight|guess|answer|chose|said|pick)"),
+    (RAISED, "after", r"(?: [a-z]+){0,3} (?:distractor|(?:tempting|possible|close|plausible|alternative)(?: ,)? but) "),
     # Answers given in so many words.
     (DENIED, "clause", rf" (?:not(?: [a-z]+)? (?:think|believe|{_CHOOSE})|{WRONG} (?:answer|option)s?) "),
     (STATED, "before", rf" {_ANSWER}(?: (?:to|for|that|from|among)(?: [a-z]+){{0,7}}?)?(?:{_IS})?{_ADVERBS}{_NEXT}"),

@@ -3,6 +3,10 @@
 from lmms_eval_tasks.motion.taxonomy import DIRECTIONS
 
 
+def _words(words: str) -> set[str]:
+    return set(words.split("|"))
+
+
 def _each(table: dict[str, str]) -> dict[str, str]:
     return {word: meaning for words, meaning in table.items() for word in words.split("|")}
 
@@ -36,7 +40,7 @@ FILM_VERBS = MOVES | _each(
 )
 EVERYDAY_VERBS = _each(
     {
-        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep": "truck crane dolly",
+        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep|go": "truck crane dolly",
         "turn|rotate|pivot|swivel|swing|spin|twist": "pan tilt roll",
         "sweep|yaw": "pan",
         "pitch|tip|angle": "tilt",
@@ -54,13 +58,16 @@ DIRECTED_VERBS = _each(
 )
 
 # Subjects whose movement is the camera's. The picture can be said to pan, but when it "moves left" the camera does not.
-CAMERA = "camera|viewpoint|lens|rig|operator|we"
-PICTURE = "shot|view|video|clip|footage|frame|frames|scene|perspective|motion|movement|sequence|framing|answer|this"
-THINGS = "background|foreground|scenery|objects?|elements?|buildings?|subjects?|person|people|man|woman|character|pose"
+CAMERA = _words("camera|viewpoint|view|perspective|pov|shot|lens|rig|gimbal|drone|operator|cameraman|we")
+PICTURE = _words("video|clip|footage|frame|frames|scene|sequence|framing")
+VERDICT = _words(  # What a reply calls its own answer.
+    "motion|motions|movement|movements|label|labels|primitive|primitives|answer|option|choice|type|term|name|category"
+    "|classification|description|result|conclusion|prediction|guess|match|fit|one|this|that"
+)
 # Words that may stand between a subject, its verb and its direction without changing any of them.
 MANNER = (
-    r"[a-z]+ly|slow|fast|quick|smooth|steady|gentle|slight|subtle|gradual|straight|sideways|horizontal|vertical|lateral"
-    r"|further|very|bit|little|also|then|first|later|next|afterwards?|most|just|again|now|itself"
+    r"(?!dolly|fly)[a-z]+ly|slow|fast|quick|smooth|steady|gentle|slight|subtle|gradual|straight|sideways|horizontal|vertical|lateral"
+    r"|further|both|very|bit|little|also|then|first|later|next|afterwards?|most|just|again|now|itself"
 )
 
 # Qwen, GLM, Kimi and InternVL sometimes answer in Chinese. These phrases are read as their English.

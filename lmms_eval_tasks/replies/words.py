@@ -41,6 +41,8 @@ _REWRITES = [  # A pattern that starts with a literal, and looks behind only the
         r"-(?<=[a-z]-)(?=[a-z])": " ",
     }.items()
 ]
+# A letter that ends a proper name, as in "the sign for Gate B", is no option.
+_NAME_WITH_LETTER = re.compile(r"""( (?<=[a-z] )"?(?!Option|Choice|Answer|Letter|Is)[A-Z][a-z]+) ([A-E])\b""")
 # Only its capital or its emphasis tells this letter from the article, so it is bracketed before both are lost.
 _LETTER_A = re.compile(r"""A(?:(?<=[a-z,] A)(?= [a-z]|\s*$)|(?<=[*`"]A)(?=[*`"]))""")
 # Accented and undecodable letters are part of their word, or "déplacement" would start with option D.
@@ -51,7 +53,7 @@ def tokens(text: str) -> str:
     """Words, punctuation and line breaks, each between single spaces."""
     if not text.isascii():
         text = _CHINESE.sub(lambda phrase: f" {CHINESE[phrase[0]]} ", text.translate(_CHARACTERS))
-    text = _LETTER_A.sub("(A)", text).lower()
+    text = _LETTER_A.sub("(A)", _NAME_WITH_LETTER.sub(r"\1\2", text)).lower()
     for pattern, plain in _REWRITES:
         text = pattern.sub(plain, text)
     return f" {' '.join(_TOKEN.findall(text.strip()))} "

@@ -1,4 +1,4 @@
-"""Model-written, model-labelled replies, by kind. A case marked `known_gap` is one that is still misread."""
+"""Model-written, model-labelled replies, by kind."""
 
 import json
 from pathlib import Path
@@ -16,17 +16,13 @@ def by_kind(name):
     return [pytest.param(cases, id=kind) for kind, cases in kinds.items()]
 
 
-def known_gaps(cases):
-    return [case["reply"] for case in cases if case.get("known_gap")]
-
-
 @pytest.mark.parametrize("cases", by_kind("choice.jsonl"))
 def test_choice(cases):
     misread = [case["reply"] for case in cases if parse_choice(case["reply"], case["options"]) != case["expected"]]
-    assert misread == known_gaps(cases)
+    assert misread == []
 
 
 @pytest.mark.parametrize("cases", by_kind("labels.jsonl"))
 def test_labels(cases):
     misread = [case["reply"] for case in cases if parse_labels(case["reply"]) != set(case["expected"])]
-    assert misread == known_gaps(cases)
+    assert misread == []

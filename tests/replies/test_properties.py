@@ -45,14 +45,34 @@ def test_an_option_is_found_wherever_it_stands_and_however_it_is_spelt(form):
         assert parse_choice(reply, options) == LETTERS[index], (reply, options)
 
 
-def test_reasoning_neither_gives_nor_changes_an_answer():
+def test_reasoning_does_not_change_the_answer_after_it():
     rng = random.Random(2)
     for _ in range(300):
-        thought, reply = noise(rng), noise(rng)
+        thought, reply = noise(rng), "So " + noise(rng)
         assert parse_choice(f"<think>{thought}</think>{reply}", OPTIONS) == parse_choice(reply, OPTIONS)
         assert parse_labels(f"{thought}</think>{reply}") == parse_labels(reply)
-        assert parse_choice(f"<think>{thought} so", OPTIONS) is None
-        assert parse_labels(f"<think>{thought}</think>") == set()
+
+
+def test_reasoning_that_is_never_closed_gives_no_answer():
+    rng = random.Random(4)
+    for _ in range(300):
+        reply = f"<think>{noise(rng).replace('</answer>', '')}. The answer is B, truck left."
+        assert parse_choice(reply, OPTIONS) is None
+        assert parse_labels(reply) == set()
+
+
+@pytest.mark.parametrize("place", [0, 1, 250, 499, 500])
+@pytest.mark.parametrize("answer", ["The answer is truck left.", "The camera trucks left."])
+def test_a_long_reply_gives_its_answer_wherever_it_stands(answer, place):
+    sentences = [f"In frame {number} the wall is a little further along than before." for number in range(500)]
+    reply = " ".join([*sentences[:place], answer, *sentences[place:]])
+    assert parse_choice(reply, OPTIONS) == "B"
+    assert parse_labels(reply) == {"truck-left"}
+
+
+def test_a_correction_in_the_middle_of_a_long_reply_counts():
+    filler = "The wall is a little further along than before. " * 300
+    assert parse_choice(f"The answer is A. {filler}Wait, it is B. {filler}", OPTIONS) == "B"
 
 
 def test_noise_gives_a_valid_result_with_any_options():
