@@ -17,7 +17,7 @@ def values(entries, metric="answer_accuracy"):
 def test_saved_replies_are_read_anew(data, tmp_path, command):
     samples = write_run(tmp_path, data, "m", lambda doc: "?")
     rows = [row | {"filtered_resps": f"It is ({row['answer_accuracy']['gold']})."} for row in read_jsonl(samples)]
-    samples.write_text(write_jsonl(samples, rows).read_text().replace("parser:1", "parser:0"))
+    samples.write_text(write_jsonl(samples, rows).read_text().replace("parser:2", "parser:0"))
     [entry] = command("score", samples, "--format", "json")
     assert entry["metrics"]["answer_accuracy"] == {"value": 1, "low": 1, "high": 1} and "parser:0" not in str(entry)
 
