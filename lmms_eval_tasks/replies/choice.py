@@ -7,7 +7,14 @@ from itertools import pairwise
 
 from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels
 from lmms_eval_tasks.replies.claims import REACH, Claim, claims, without_rejected_lists
-from lmms_eval_tasks.replies.doubts import after_correction, ends_in_doubt, is_finished, stops_mid_thought
+from lmms_eval_tasks.replies.doubts import (
+    SECOND_THOUGHT,
+    after_correction,
+    breaks_off,
+    ends_in_doubt,
+    is_finished,
+    stops_mid_thought,
+)
 from lmms_eval_tasks.replies.labels import read_prose
 from lmms_eval_tasks.replies.letters import TEXT_MARKS, mark_options, only_letters
 from lmms_eval_tasks.replies.names import read_label_names
@@ -18,10 +25,9 @@ from lmms_eval_tasks.replies.words import tokens
 _BARE = {form.format(letter): letter for letter in LETTERS for form in ("{}", "{}.", "({})", "({}).", "{})")}
 _OPENS = re.compile(r"(?: [-,:.])* [A-E](?!(?: , [A-E]){0,2}(?: ,)? and [A-E] \w)")  # Not "A and B move left".
 _CLOSES = re.compile(r"(?:[\n.:!?]|no ,|sorry ,) [A-E](?: [.!])? $")
-_SECOND_THOUGHT = re.compile(r" [.\n] (?:however|but|hmm) ")
 _ITEM = re.compile(r"(?m)^ (?:\| )?([A-D])(?= )(.*)")
-_APPROVAL = re.compile(r" (?:yes|correct|matches|fits|consistent|what (?:we|i) see|✓) ")
-_OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|wrong|partly|partially) ")
+_APPROVAL = re.compile(r" (?:yes|correct|right direction|matches|fits|consistent|what (?:we|i) see|✓) ")
+_OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|partly|partially) ")
 _NONE_FITS = re.compile(r" (?:none|neither) of (?:the|these|those|them) (?!other)| no option | not (?:listed|among) ")
 
 
@@ -39,6 +45,8 @@ def _read(options: Sequence[str], passage: str) -> str | None:
     if passage in _BARE:
         return _BARE[passage]
     marked = without_rejected_lists(mark_options(tokens(passage), options))
+    if breaks_off(marked):
+        return None
     chosen = _declared(only_letters(marked, options))
     if not (chosen or stops_mid_thought(marked) or ends_in_doubt(marked) or _NONE_FITS.search(marked)):
         chosen = _implied(marked, options)
@@ -47,7 +55,7 @@ def _read(options: Sequence[str], passage: str) -> str | None:
 
 def _declared(text: str) -> set[str]:
     """The letters given as the answer: after a change of mind, in so many words, or at either end of the reply."""
-    revision = after_correction(_SECOND_THOUGHT.sub(" . wait ", text))
+    revision = after_correction(SECOND_THOUGHT.sub(" . wait ", text))
     revised = claims(revision)
     if held := [claim for claim in revised if claim.stance >= FAVOURED] or _at_ends(revision, revised):
         return _letters([max(reversed(held), key=lambda claim: claim.stance)])
@@ -85,9 +93,7 @@ def _implied(marked: str, options: Sequence[str]) -> set[str]:
     """The letters that a reply favours, names or describes without calling them its answer."""
     text = only_letters(marked, options)
     found, items = claims(text), _walkthrough(text)
-    unopposed = [item for item in items if not _OBJECTION.search(item[2])]
-    is_last_standing = len(items) == len(LETTERS) and len(unopposed) == 1
-    approved = {item[1] for item in unopposed if is_last_standing or _APPROVAL.search(item[2])}
+    approved = {item[1] for item in items if _APPROVAL.search(item[2]) and not _OBJECTION.search(item[2])}
     if favoured := approved | _letters(found, FAVOURED):
         return favoured
     if 0 < len(items) < len(LETTERS) and not is_finished(text):  # It was still going through the options.

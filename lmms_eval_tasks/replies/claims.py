@@ -15,7 +15,7 @@ _REJECTED_LIST = re.compile(
     rf"(?<![A-Z])(?<![A-Z] [:=-]) (?:not {SEEN}|{WRONG}|(?<=\n )no|candidates|alternatives?|considered)"
     r"(?:(?: [a-z]+)? :|(?= \n [A-Z] \n))(?: [\n\[])*(?: [A-Z](?![a-z ]{0,20}[:=])(?: [,/]| and| or| \n(?! \n))*)+"
 )
-_LIKEWISE = re.compile(r" (?:so|as) (?:is|does|could|would|might) @|@(?: is)? (?:too|as well) [.,]")
+_LIKEWISE = re.compile(r" (?:(?:so|as) (?:is|does|could|would|might)|likewise) @|@(?: is)? (?:too|as well) [.,]")
 
 
 class Claim(NamedTuple):

@@ -11,6 +11,7 @@ _CORRECTIONS = (
     r"let me (?:reconsider|correct|re ?check|double check|verify|[a-z]+ again)|(?:but|however ,) (?:let me|i should)",
 )
 _CORRECTION = re.compile(f" (?:{'|'.join(_CORRECTIONS)})(?= )")
+SECOND_THOUGHT = re.compile(r" [.\n] (?:however|but|or|let me (?:check|look|see)) ")  # It may lead to a correction.
 _DELIBERATION = re.compile(
     r" (?:let's|let me|let us|need to|i will|i'll|i should|step 1|first ,|to determine|to identify|okay|hmm|thinking) "
 )
@@ -40,6 +41,12 @@ def is_finished(text: str) -> bool:
 def stops_mid_thought(text: str) -> bool:
     """Whether this is untagged reasoning that stops in mid-sentence."""
     return not is_finished(text) and _DELIBERATION.search(text) is not None
+
+
+def breaks_off(text: str) -> bool:
+    """Whether a stated answer is followed by a second thought that stops in mid-sentence."""
+    _, stated, rest = text.rpartition(" answer is ")
+    return bool(stated) and not is_finished(text) and SECOND_THOUGHT.search(rest) is not None
 
 
 def ends_in_doubt(text: str) -> bool:

@@ -13,14 +13,14 @@ _OPENS = rf"<{_THINK}>|◁think▷|\[think\]|<\|begin_of_thought\|>|<\|channel\|
 _CLOSES = rf"</{_THINK}>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final|<channel\|>"
 _EDGE = re.compile(rf"(?=[<◁\[])(?:(?P<opens>{_OPENS})|{_CLOSES})", re.IGNORECASE)  # The lookahead is for speed.
 
-_TURN_TOKEN = (
-    r"<\|(?:im_\w+|end|endoftext|end_of_text|eo[mt]_id|\w+_header_id|user|assistant|system)\|>"
-    r"|<(?:start|end)_of_\w+>|<｜[\w▁]+｜>|</s>|\[INST\]|\[EOS\]"
-)
-_EARLIER_TURNS = re.compile(  # Some backends return the whole conversation, or the header of the model's turn.
-    rf"(?is)(?:\s|{_TURN_TOKEN})*(?:(?:(?:system|user|human|question)[:\n<].*?\b)?(?:assistant(?:[:\n]|{_TURN_TOKEN})|model\n))?"
-)
-_NEXT_TURN = re.compile(rf"{_TURN_TOKEN}|\n(?:### )?(?:User|USER|Human|Question|Assistant):|\n(?:user|assistant)\n")
+_WITHIN_A_TURN = "box|thought|solution|answer|channel|message|ref"  # Any other special token starts or ends a turn.
+_TURN_TOKEN = rf"<\|(?!\w*(?:{_WITHIN_A_TURN}))\w+\|>|<(?:start|end)_of_\w+>|<｜[\w▁]+｜>|</s>|\[INST\]|\[EOS\]"
+# Some backends return the whole conversation, or the header of the model's turn.
+_PROMPT = r"(?:(?:system|user|human|question)[:\n<]|a chat between).*?\b"
+_HEADER = rf"assistant(?:[:\n]|{_TURN_TOKEN})|model\n"
+_EARLIER_TURNS = re.compile(rf"(?is)(?:\s|{_TURN_TOKEN})*(?:(?:{_PROMPT})?(?:{_HEADER}))?")
+_ROLE = r"\n(?:### )?(?:User|Human|Question|Assistant):|\s(?:USER|ASSISTANT):|\n(?:user|assistant)\n"
+_NEXT_TURN = re.compile(f"{_TURN_TOKEN}|{_ROLE}")
 
 _BOX = r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"
 _WRAPPERS = (  # Outermost first: GLM puts a box inside its answer tag.
@@ -29,7 +29,7 @@ _WRAPPERS = (  # Outermost first: GLM puts a box inside its answer tag.
     re.compile(_BOX),
 )
 _FORMULA = re.compile(r"^\W*\d|[<>^≈]|=(?! ?[a-z]{3})|\b[A-Z] ?[-+*] ?[A-Z\d]\b|\\(?!text|math|quad|rm|bf)[A-Za-z]")
-_OVERRULED = re.compile(r"\b(?:[Ww]ait|Actually|Correction|[Aa]nswer(?: is|:)\W{0,9}[A-D])\b")
+_OVERRULED = re.compile(r"\b(?:[Ww]ait|Actually|Correction|(?:[Aa]nswer|option|choice)(?: is|:)\W{0,9}[A-D])\b")
 _JOINT = re.compile(r"[\s$,/]*(?:(?:and|or)[\s$]*)?")
 _JSON_REASONING = re.compile(
     r"""(["'])(?:reason|expla|rationale|analysis|thought|thinking|evidence|justif|note)\w*\1: ?(["'])(?:\\.|(?!\2).)*"""
@@ -68,14 +68,14 @@ def _split(reply: str) -> Turn:
     reasoning, inside, position = None, False, 0
     for edge in _EDGE.finditer(reply):
         passage = reply[position : edge.start()]
+        if not inside and (edge["opens"] or reasoning is not None) and _NEXT_TURN.search(passage):
+            break  # This block belongs to a turn that the model made up.
         if not edge["opens"]:
+            reasoning = passage if passage.strip() else reasoning or ""
             if not inside:  # The chat template opened the block, so everything so far was reasoning.
                 spoken.clear()
-            reasoning = passage if passage.strip() else reasoning or ""
         elif not inside:
             spoken.append(passage)
-            if _NEXT_TURN.search(passage):  # This block belongs to a turn that the model made up.
-                break
         inside, position = bool(edge["opens"]), edge.end()
     rest = reply[position:]
     if inside:

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, PRIMITIVES
-from lmms_eval_tasks.replies.claims import REACH
 from lmms_eval_tasks.replies.directions import way_before, ways_after
-from lmms_eval_tasks.replies.subjects import is_the_shot, own_subject, subject, takes_a_term
+from lmms_eval_tasks.replies.stillness import FIRST_WORDS, stillness_at
+from lmms_eval_tasks.replies.subjects import subject, takes_a_term
 from lmms_eval_tasks.replies.vocabulary import (
     CAMERA,
     DIRECTED_VERBS,
@@ -46,26 +46,6 @@ _AROUND = re.compile(r"(?: [a-z]+){0,4} around (?!its|the (?:optical|lens|viewin
 # "A frying pan" and "pushes a dolly in the warehouse" name things in the scene.
 _THING = re.compile(r"(?<= frying )pan|(?<= a )(?:truck|dolly) (?:left|right|in) (?:the|outside) (?!whole|entire|clip)")
 
-_STILL_WORDS = "static|stationary|motionless|immobile|unmoving|unchanging|fixed|still|locked|tripod"
-_ANY_KIND = r"(?: (?:camera|visible|noticeable|significant|apparent|discernible|real|detectable)){0,3}"
-_STILL_PHRASES = (
-    rf"(?:no|not any){_ANY_KIND} (?:movement|motion)(?: (?:of|from|by) the camera)?",
-    r"(?:not|never)(?: (?:appear|seem) to(?: be)?)? (?:move[sd]?|moving|budges?|changes?|shifts?)",
-    r"(?:stays|remains|holds) (?:put|steady|within place|in one [a-z]+|the same|unchanged|(?:its )?position)",
-    r"neither moves nor [a-z]+|at rest|on a tripod|locked (?:off|down)|(?<=camera is )steady",
-)
-_STILL = re.compile(rf"(?:{'|'.join(_STILL_PHRASES)}|{_STILL_WORDS})(?= (?P<next>[^ ]*))")
-_STILL_STARTS = set(f"{_STILL_WORDS}|no|not|never|stays|remains|holds|neither|at|on|steady".split("|"))  # For speed.
-# Any other word after "static" or "does not move" narrows it: "a static landscape", "does not move left".
-_ENDS_STILLNESS = re.compile(
-    r"[^a-z]*|at|on|in|within|for|with|without|during|through(?:out)?|across|between|the|here|and|n?or|but|while|as"
-    r"|because|since|so|[a-z]+ly|overall|(?:captur|show|focus)ing|is|was|fits|applies|would|means|seems|can|does"
-)
-# "Fixed" may only say where the camera is, so it is no stillness where the sentence goes on to admit a shake.
-_FIXED_BUT_SHAKY = re.compile(
-    r"fixed(?: (?!no |not |without |free )[a-z,]+)* (?:shak(?!e free)|unstead|wobbl|(?:minor|slight) movement)"
-)
-
 
 def find_motions(text: str) -> list[Motion]:
     """Every mention of a camera motion in these tokens, in order."""
@@ -73,7 +53,7 @@ def find_motions(text: str) -> list[Motion]:
     position = 0
     for word in text.split(" "):
         start, position = position, position + len(word) + 1
-        if word in _VERBS or word in _STILL_STARTS:
+        if word in _VERBS or word in FIRST_WORDS:
             earliest = found[-1].end if found else 0
             motion = _movement(text, word, start, earliest) if word in _VERBS else _stillness(text, start)
             if motion and start >= earliest:
@@ -90,23 +70,12 @@ def with_marks(text: str, motions: list[Motion]) -> str:
 
 
 def _stillness(text: str, start: int) -> Motion | None:
-    """Stillness counts when it is said of the camera or its picture, as in "a fixed shot" or "the camera is fixed"."""
-    still = _STILL.match(text, start)
+    still = stillness_at(text, start)
     if not still:
         return None
-    is_name = still[0] == "static"
-    if "camera" in still[0]:
-        noun = "camera"
-    elif is_the_shot(still["next"]):
-        noun = still["next"]
-    elif _ENDS_STILLNESS.fullmatch(still["next"]) and not _FIXED_BUT_SHAKY.match(text, start, start + REACH):
-        noun = own_subject(text, start) if is_name else subject(text, start)  # The name may stand alone.
-    else:
-        return None
-    if is_the_shot(noun) or (is_name and takes_a_term(noun)):
-        # "The scene is static" may be said under a moving camera, so it counts only as everyday wording does.
-        return Motion(MARKS["static"], *still.span(), is_name and noun not in PICTURE)
-    return None
+    end, noun = still
+    # "The scene is static" may be said under a moving camera, so it counts only as everyday wording does.
+    return Motion(MARKS["static"], start, end, text[start:end] == "static" and noun not in PICTURE)
 
 
 def _movement(text: str, word: str, start: int, earliest: int) -> Motion | None:

@@ -9,7 +9,7 @@ from lmms_eval_tasks.replies.vocabulary import CAMERA, MANNER, PICTURE, VERDICT
 _AUXILIARY = (
     r"is|are|was|were|be|being|been|has|does|do|did|not|to|(?:remain|stay)(?:s|ed|ing)?|holds?|held|keeps?|kept"
     r"|appears?|seems?|looks?|starts?|begins?|continu(?:es?|ing)|resumes?|might|may|could|almost"
-    r"|(?:show|mak|perform|execut|exhibit|incorporat)(?:e?s?|ing)"
+    r"|(?:show|mak|perform|execut|exhibit|incorporat)(?:e?s?|ing)|applies"
 )
 _PLACE = r"(?:on|within) (?:the|this|a) [a-z]+(?: scene| clip| video)?"
 _ASPECT = r"(?<=camera )(?:work|angle|position|setup)|(?<=drone )footage"

@@ -40,7 +40,7 @@ FILM_VERBS = MOVES | _each(
 )
 EVERYDAY_VERBS = _each(
     {
-        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep|go": "truck crane dolly",
+        "move|slide|glide|travel|translate|shift|drift|fly|step|back|creep|go|dive|swoop|soar": "truck crane dolly",
         "turn|rotate|pivot|swivel|swing|spin|twist": "pan tilt roll",
         "sweep|yaw": "pan",
         "pitch|tip|angle": "tilt",
