@@ -22,7 +22,7 @@ def benchmark(manifest: Path, scratch: Path, timed: int) -> None:
     import numpy as np
 
     from lmms_eval_tasks.data.manifest import read_manifest
-    from lmms_eval_tasks.data.rows import read_rows
+    from lmms_eval_tasks.data.tables import read_rows
     from lmms_eval_tasks.data.video import read_video, write_video
     from lmms_eval_tasks.geometry import Measurement, best_option, label_video, measure
     from lmms_eval_tasks.motion.taxonomy import LETTERS

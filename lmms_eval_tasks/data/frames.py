@@ -13,7 +13,6 @@ from lmms_eval_tasks.data.clips import Picture
 from lmms_eval_tasks.errors import InputError
 
 FRAMES = 8  # As in the benchmark, and unless the user asks for another number.
-MOST_FRAMES = 64
 SHORT_SIDE = 336
 LONGEST_SIDE = 8192
 

@@ -3,7 +3,6 @@
 import random
 import re
 import unicodedata
-from ast import literal_eval
 from pathlib import Path
 
 from lmms_eval_tasks.data.cache import file_states
@@ -11,7 +10,8 @@ from lmms_eval_tasks.data.clips import Clip, ClipSet, indexed
 from lmms_eval_tasks.data.excerpts import Footage
 from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.questions import make_distractors, question_text, with_answer
-from lmms_eval_tasks.data.rows import Row, read_rows
+from lmms_eval_tasks.data.rows import Row, as_list
+from lmms_eval_tasks.data.tables import read_rows
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels, is_valid, ordered
 from lmms_eval_tasks.replies import read_label_names
@@ -102,13 +102,8 @@ def _question(clip_id: str, row: Row, gold: Labels, distractors: list[str]) -> t
 
 
 def _options(row: Row) -> list[str]:
-    cell = row.cells.get("options")
-    if isinstance(cell, str):
-        try:
-            cell = literal_eval(cell.strip())
-        except (ValueError, SyntaxError):
-            cell = re.split(r"[|;\n]", cell)
-    options = [" ".join(str(option).split()) for option in cell] if isinstance(cell, list) else []
+    listed = as_list(row.cells.get("options")) or re.split(r"[|;\n]", row.optional("options"))
+    options = [" ".join(str(option).split()) for option in listed]
     if len(options) != len(LETTERS) or len({option.casefold() for option in options if option}) != len(LETTERS):
         raise row.error("`options` must be 4 different texts: a list, or text with | between them")
     return options

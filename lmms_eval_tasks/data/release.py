@@ -16,7 +16,7 @@ from lmms_eval_tasks.data.clips import Clip, ClipSet, Picture, indexed
 from lmms_eval_tasks.data.frames import FRAMES, check_count, check_pictures, evenly_spaced
 from lmms_eval_tasks.data.order import natural_order
 from lmms_eval_tasks.data.questions import OPTION_LINE
-from lmms_eval_tasks.data.rows import json_object, numbered_lines, read_text
+from lmms_eval_tasks.data.text import json_object, numbered_lines, read_text
 from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.taxonomy import LETTERS, ordered

@@ -5,10 +5,10 @@ from pathlib import Path
 from lmms_eval_tasks import settings
 from lmms_eval_tasks.data import hub
 from lmms_eval_tasks.data.clips import ClipSet
-from lmms_eval_tasks.data.frames import FRAMES, MOST_FRAMES
+from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.manifest import read_manifest
 from lmms_eval_tasks.data.release import read_release
-from lmms_eval_tasks.data.rows import TABLES
+from lmms_eval_tasks.data.tables import TABLES
 from lmms_eval_tasks.errors import InputError
 
 
@@ -18,8 +18,8 @@ def load_clips(data: str | None = None, split: str | None = None, frames: int = 
     Each has `frames` pictures. The hashes do not depend on that number, so that runs at several can be paired.
     """
     data, split = settings.data(data), settings.split(split)
-    if not 1 <= frames <= MOST_FRAMES:
-        raise InputError(f"a clip cannot be shown in {frames} frames. Ask for 1 to {MOST_FRAMES}")
+    if not 1 <= frames <= settings.MOST_FRAMES:
+        raise InputError(f"a clip cannot be shown in {frames} frames. Ask for 1 to {settings.MOST_FRAMES}")
     if data == "demo":
         return _demo(split, frames)
     path = Path(data)
@@ -31,7 +31,7 @@ def load_clips(data: str | None = None, split: str | None = None, frames: int = 
     if path.is_file() and path.suffix.lower() in TABLES:
         return read_manifest(path, split, frames)
     raise InputError(
-        f"{path} {'is no .jsonl or .csv file' if path.exists() else 'does not exist'}. "
+        f"{path} {'is no CSV or JSON file' if path.exists() else 'does not exist'}. "
         "Set CAMERAMOTION_DATA (or --data) to a copy of the release, a manifest, or `demo`"
     )
 

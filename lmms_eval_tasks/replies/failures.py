@@ -12,12 +12,29 @@ _BACKENDS = re.compile(
     )""",
     re.VERBOSE,
 )
-# What people's own scripts write.
+# What people's own scripts save: exceptions, and the messages of servers and their clients.
 _SCRIPTS = re.compile(
     r"""\s*(?:
-        \[ERROR\b
-      | (?i:error)(?::|\ code:|\ [45]\d\d\b|\s*$)
-      | [\w.]*(?:Error|Exception)(?::|\(["']) | Traceback\ \(most\ recent
+        [\w.]*(?:Error|Exception|Timeout)(?::|\(["']) | Traceback\ \(most\ recent | HTTPS?ConnectionPool\( | \[Errno\b
+      | \[?\{\s*["']error["']\s*: | (?i:<!doctype\ html|<html)
+      | \#(?:NAME\?|N/A|VALUE!|REF!)   # Excel, when it takes a reply for a formula
+      | (?i:
+            # A word for failure, perhaps after what failed, that does not go on as a sentence about the video.
+            [\[<]?(?:an?\ |the\ )?
+            (?:(?:api|http|request|call|connection|network|server|client|internal|unknown|unexpected|read|gateway
+                |operation|inference|generation)[\ _]){0,3}
+            (?:error|exception|failed|failure|time[\ _]?out|timed\ out)(?:\ occurred)?
+            (?:\s*(?:[:.!\]>]|$|code\b|after\ \d|with\ status|while\ (?:process|call|generat))|[\s(-]*["']?[45]\d\d\b)
+          | (?:http\S*|status\ code:?)\ [45]\d\d\b
+          | [45]\d\d[\s:-]+(?:bad|client|forbidden|gateway|internal|not|request|resource|serv|too|unauth|unavail)
+          | rate[\ _]?limit | too\ many\ requests
+          | (?:you\ exceeded\ your\ current\ |insufficient_)quota | quota\ exceeded
+          | resource[\ _](?:has\ been\ )?exhausted | deadline[\ _]exceeded | max\ retries | bad\ (?:gateway|request)
+          | service\ (?:temporarily\ )?unavailable | (?:the\ )?(?:(?:model|server)\ (?:is\ )?)?overloaded
+          | connection\ (?:refused|reset|aborted|closed) | server\ disconnected | (?:invalid|incorrect)\ api\ key
+          | (?:cuda\ )?(?:out\ of\ memory|oom\b) | cuda\ error | this\ model's\ maximum\ context
+          | failed\ to\ (?:obtain|connect|fetch|get\ (?:a\ )?response)
+        )
     )""",
     re.VERBOSE,
 )

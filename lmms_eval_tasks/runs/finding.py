@@ -1,19 +1,18 @@
 """From the paths that a user gives to the runs that can be scored, each with a name of its own."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lmms_eval_tasks import settings
-from lmms_eval_tasks.data.rows import TABLES
+from lmms_eval_tasks.data.tables import TABLES
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.runs.gold import Gold, check_ids
 from lmms_eval_tasks.runs.logs import SAMPLES, is_log, read_logs
 from lmms_eval_tasks.runs.merging import merge
 from lmms_eval_tasks.runs.naming import name_runs, runs_of
-from lmms_eval_tasks.runs.predictions import read_predictions
+from lmms_eval_tasks.runs.predictions import holds_predictions, read_predictions
 from lmms_eval_tasks.runs.run import HOW_TO_FINISH, Run
 from lmms_eval_tasks.tasks.items import describe
 from lmms_eval_tasks.tasks.kinds import KINDS, Kind
@@ -99,20 +98,14 @@ def _holds_replies(file: Path) -> bool:
     """A folder also holds results files, other tasks' samples, manifests and exported tables."""
     if file.match(SAMPLES):
         return is_log(file)
-    if file.suffix == ".json":
-        return "cameramotion-submission" in _head(file)
     if file.suffix.lower() not in TABLES or "_samples_" in file.name:
         return False
-    line = re.search(r'(?im)^(.*[{,;\t|])?[\s"]*id[\s"]*[:,;\t|\n].*', _head(file))
-    if line and not re.search(r'(?i)[{,;\t|][\s"]*video[\s"]*([:,;\t|]|$)', f",{line[0]}"):
-        return True
-    logger.warning("Left out %s: a predictions file has an `id` column and, unlike a manifest, no `video`", file)
-    return False
+    return _is_submission(file) or holds_predictions(file)
 
 
-def _head(file: Path) -> str:
-    with file.open(encoding="utf-8-sig", errors="replace") as text:
-        return text.read(2**16)
+def _is_submission(file: Path) -> bool:
+    with file.open("rb") as content:
+        return file.suffix.lower() == ".json" and b"cameramotion-submission" in content.read(2**16)
 
 
 def _is_of_another_kind(log: Path, kind: Kind | None) -> bool:
@@ -121,11 +114,11 @@ def _is_of_another_kind(log: Path, kind: Kind | None) -> bool:
 
 
 def _read(file: Path, gold: Gold, kind: Kind | None, partial: bool) -> Iterator[Run]:
-    if file.suffix.lower() in TABLES:
-        yield read_predictions(file, gold, kind, partial)
-    elif file.suffix.lower() == ".json":
+    if _is_submission(file):
         from lmms_eval_tasks.runs.submission import read_runs  # pydantic is slow to import.
 
         yield from read_runs(file, gold)
+    elif file.suffix.lower() in TABLES:
+        yield read_predictions(file, gold, kind, partial)
     else:
-        raise InputError(f"{file}, line 1: expected samples or predictions (.jsonl, .csv), or a submission (.json)")
+        raise InputError(f"{file}, line 1: expected samples, a submission, or predictions saved as CSV or JSON")

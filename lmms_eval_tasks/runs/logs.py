@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from lmms_eval_tasks.data.rows import json_object, numbered_lines, read_text
+from lmms_eval_tasks.data.text import json_object, numbered_lines, read_text
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.replies import PARSER_VERSION
 from lmms_eval_tasks.runs.models import Command, Model

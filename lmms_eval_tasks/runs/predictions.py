@@ -1,28 +1,46 @@
-"""Predictions files from any system: `id`, and one of `reply`, `labels` and `vector`."""
+"""Predictions files from any system, as runs."""
 
-import math
-import re
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
 from lmms_eval_tasks.data.clips import ClipSet
-from lmms_eval_tasks.data.rows import Row, column_name, read_rows
+from lmms_eval_tasks.data.tables import each_row
 from lmms_eval_tasks.errors import InputError, some
-from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, Labels
-from lmms_eval_tasks.replies import MOST_CHARACTERS, parse_choice, parse_labels
+from lmms_eval_tasks.motion.taxonomy import Labels
+from lmms_eval_tasks.replies import is_failure, parse_choice, parse_labels
+from lmms_eval_tasks.runs.columns import Predictions, names_a_prediction, read_columns
 from lmms_eval_tasks.runs.gold import Gold, check_ids
 from lmms_eval_tasks.runs.models import Model
 from lmms_eval_tasks.runs.run import Run
+from lmms_eval_tasks.tasks.items import Status
 from lmms_eval_tasks.tasks.judging import judge
 from lmms_eval_tasks.tasks.kinds import CHOICE, MULTI_LABEL, Kind
 
-VECTOR_COLUMNS = [column_name(primitive) for primitive in PRIMITIVES]
-Predictions = dict[str, str | Labels]
+logger = logging.getLogger("cameramotion")
+
+
+def holds_predictions(file: Path) -> bool:
+    """Whether a table that was found in a folder is a predictions file. One that might be is not left out unseen."""
+    try:
+        columns = next((set(row.cells) for row in each_row(file)), set())
+    except InputError as error:
+        if file.suffix.lower() != ".txt":
+            logger.warning("Left out %s", error)
+        return False
+    predicts = any(map(names_a_prediction, columns))
+    if not predicts and file.suffix.lower() in (".json", ".txt"):  # These are mostly settings, results and notes.
+        return False
+    is_manifest = "video" in columns and not any(map(names_a_prediction, columns - {"labels"}))
+    if "id" not in columns or is_manifest:
+        logger.warning("Left out %s: %s", file, "it is a manifest" if is_manifest else "it has no `id` column")
+        return False
+    return True
 
 
 def read_predictions(path: Path, gold: Gold, kind: Kind | None, partial: bool) -> Run:
     """Scored as replies to the task's usual prompt, so that they are ranked with the harness's runs."""
-    predictions, data = _read(path), gold.chosen()
+    predictions, data = read_columns(path), gold.chosen()
     check_ids(path, predictions, [clip.id for clip in data.clips], partial)
     task = gold.tasks[kind or _kind(path, predictions, data)]
     if task.kind.has_options and any(isinstance(reply, frozenset) for reply in predictions.values()):
@@ -33,25 +51,35 @@ def read_predictions(path: Path, gold: Gold, kind: Kind | None, partial: bool) -
         for key, item in items.items()
         if item.id in predictions
     }
+    statuses = {record.status for record in records.values() if isinstance(record.reply, str)}
+    if Status.UNANSWERED in statuses and not any(record.parsed for record in records.values()):
+        raise _nothing_readable(path, predictions, f"an answer to --task {task.kind.name}")
     return Run(Model(path.stem), task.signature(data, "frames"), records, len(items), [path], "predictions")
 
 
 def read_label_predictions(path: Path, data: ClipSet) -> Mapping[str, Labels]:
     """A label set for every clip."""
-    predictions = _read(path)
+    predictions = read_columns(path)
     check_ids(path, predictions, [clip.id for clip in data.clips])
-    return {key: reply if isinstance(reply, frozenset) else parse_labels(reply) for key, reply in predictions.items()}
+    if failed := [key for key, reply in predictions.items() if isinstance(reply, str) and is_failure(reply)]:
+        raise InputError(f"{path}: the requests for {some(failed)} failed. Ask again, or empty those replies")
+    named = {key: reply if isinstance(reply, frozenset) else parse_labels(reply) for key, reply in predictions.items()}
+    if not any(named.values()):
+        raise _nothing_readable(path, predictions, "a primitive")
+    return named
 
 
-def _read(path: Path) -> Predictions:
-    return {clip_id: _prediction(row) for clip_id, row in read_rows(path).items()}
+def _nothing_readable(path: Path, predictions: Predictions, wanted: str) -> InputError:
+    examples = some((repr(reply[:40]) for reply in dict.fromkeys(predictions.values()) if isinstance(reply, str)), 3)
+    return InputError(f"{path}: no row holds {wanted}. Is it the right column and task? {examples}".strip())
 
 
 def _kind(path: Path, predictions: Predictions, data: ClipSet) -> Kind:
     """The kind of task, where the predictions leave no doubt."""
-    texts = {clip_id: reply for clip_id, reply in predictions.items() if isinstance(reply, str)}
-    if not texts:
+    replies = {clip_id: reply for clip_id, reply in predictions.items() if isinstance(reply, str)}
+    if len(replies) < len(predictions):
         return MULTI_LABEL
+    texts = {clip_id: reply for clip_id, reply in replies.items() if reply and not is_failure(reply)}
     lettered = sum(parse_choice(reply, ("#1", "#2", "#3", "#4")) is not None for reply in texts.values())
     if lettered > len(texts) / 2:
         return CHOICE
@@ -61,48 +89,3 @@ def _kind(path: Path, predictions: Predictions, data: ClipSet) -> Kind:
     ):
         return MULTI_LABEL
     raise InputError(f"{path}: these replies could answer either task. Add --task vqa or --task cls")
-
-
-def _prediction(row: Row) -> str | Labels:
-    columns: list[str] = [name for name in ("reply", "labels", "vector") if name in row.cells]
-    columns += ["a column per primitive"] * any(name in row.cells for name in VECTOR_COLUMNS)
-    if len(columns) != 1:
-        raise row.error(f"expected exactly one of `reply`, `labels` and `vector`. The row has: {some(row.cells, 20)}")
-    if "labels" in columns:
-        if rival := [name for name in row.cells if re.fullmatch(r"pred\w*|output|response", name)]:
-            raise row.error(
-                f"is `labels` the gold, and `{rival[0]}` the prediction? Keep only the prediction, as `labels`"
-            )
-        return row.labels()
-    if "reply" not in columns:
-        return _vector(row)
-    reply = row.cells["reply"]
-    if not isinstance(reply, str | None):
-        raise row.error("`reply` must be text. For a list of primitives, call it `labels`")
-    if len(reply or "") > MOST_CHARACTERS:
-        raise row.error(f"`reply` is past the limit of {MOST_CHARACTERS:,} characters")
-    return reply or ""
-
-
-def _vector(row: Row) -> Labels:
-    cells = row.cells.get("vector", [row.cells.get(name) for name in VECTOR_COLUMNS])
-    if isinstance(cells, str):
-        cells = re.split(r"[\s,;]+", cells.strip("[]() "))
-    if not isinstance(cells, list) or len(cells) != len(PRIMITIVES):
-        raise row.error(f"`vector` must be {len(PRIMITIVES)} numbers, in the order of the primitives")
-    return frozenset(name for name, cell in zip(PRIMITIVES, cells, strict=True) if _number(row, name, cell) >= 0.5)
-
-
-def _number(row: Row, name: str, cell: object) -> float:
-    text = str(cell).strip().lower().replace(",", ".")  # A score has no thousands, so a comma is the decimal mark.
-    try:
-        number = float({"true": "1", "false": "0"}.get(text, text))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise row.error(
-            f"{name} is missing, or is not a number" if cell is None else f"{name} is {cell!r}, which is not a number"
-        )
-    if not -0.001 <= number <= 1.001:  # Cut at 0.5, logits and percentages would give a wrong score.
-        raise row.error(f"{name} is {cell}. Give probabilities from 0 to 1")
-    return number

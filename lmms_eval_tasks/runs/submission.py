@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from lmms_eval_tasks.data.clips import ClipSet
-from lmms_eval_tasks.data.rows import json_object, read_text
+from lmms_eval_tasks.data.text import json_object, read_text
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.taxonomy import PRIMITIVES
 from lmms_eval_tasks.replies import PARSER_VERSION

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmms_eval_tasks.data.rows import read_text
+from lmms_eval_tasks.data.text import read_text
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.motion.taxonomy import motion_line
 

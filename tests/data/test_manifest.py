@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from support.files import grey_jpeg, levels, write_jsonl, write_manifest
@@ -6,6 +7,7 @@ from support.videos import write_steps
 
 from cameramotion_cls import utils
 from lmms_eval_tasks.data.sources import load_clips
+from lmms_eval_tasks.data.text import read_text
 from lmms_eval_tasks.data.video import read_video
 from lmms_eval_tasks.errors import InputError
 
@@ -41,6 +43,28 @@ def test_files_as_people_save_them_read_like_clean_ones(folder, name, text):
     assert load_clips(str(folder / name)).hash == load_clips(str(folder / "clean.csv")).hash
 
 
+def test_a_manifest_that_went_through_pandas_or_excel_reads_as_before(folder):
+    (folder / "frames").rename(folder / "été")
+    options = ["pan left and tilt up", "it's a zoom", "static", "roll cw"]
+    row = {"id": "é", "video": "été", "labels": ["pan-left", "tilt-up"], "options": options, "answer": "A"}
+    clean = load_clips(str(write_jsonl(folder / "clean.jsonl", [row]))).hash
+    table = pd.DataFrame([row | {"labels": set(row["labels"]), "options": np.array(options), "scene": np.nan}])
+    for encoding in ("utf-8", "utf-16", "cp1252"):
+        table.to_csv(folder / "a.csv", encoding=encoding)
+        assert load_clips(str(folder / "a.csv")).hash == clean
+    table.to_json(folder / "a.json")
+    assert load_clips(str(folder / "a.json")).hash == clean
+
+
+def test_garbled_utf8_stays_utf8_and_another_encoding_is_refused(tmp_path):
+    for text in ("a,ĠĊ▁Ã©§§½ÀÈÌ\n" * 9, "a,Ã©\n"):
+        (tmp_path / "a.csv").write_bytes(text.encode())
+        assert read_text(tmp_path / "a.csv") == text
+    (tmp_path / "a.csv").write_bytes("id,reply\na,答案：B\n".encode("gbk"))
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_text(tmp_path / "a.csv")
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
@@ -50,7 +74,7 @@ def test_files_as_people_save_them_read_like_clean_ones(folder, name, text):
         ("b,frames,", "Give 1 to 3"),
         ("b,gone.mp4,static", "gone.mp4: No such file"),
         ("b,clips.jsonl,static", "cannot be read as a video"),
-        ("a,frames,static", "duplicate ids: a (lines 2 and 3)"),
+        ("a,frames,static", "duplicate ids: a (line 2 and line 3)"),
         ('b,frames,"static', "line 3"),
         ("b,frames,static,static|pan left|tilt up,A", "4 different texts"),
         ("b,frames,static,static|pan left|tilt up|other,1", "Give a letter"),

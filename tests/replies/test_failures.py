@@ -24,6 +24,20 @@ OPTIONS = ["pan left", "truck left", "pan right", "static"]
         "openai.APIConnectionError: Connection error.",
         "RuntimeError('A tensor is too large')",
         "Traceback (most recent call last):",
+        "Request timed out.",
+        "Connection error.",
+        "TIMEOUT",
+        "<API_ERROR>",
+        "An error occurred (429) when calling the model",
+        "Request failed with status code 500",
+        "502 Bad Gateway",
+        "Internal Server Error",
+        "Rate limit reached for gpt-4o",
+        "CUDA out of memory. Tried to allocate 2 GiB",
+        "Failed to obtain answer via API.",
+        "{'error': {'message': 'A quota was used up'}}",
+        "HTTPSConnectionPool(host='a', port=443): Read timed out.",
+        "#NAME?",
     ],
 )
 def test_a_backends_failure_is_no_answer(reply):
@@ -39,7 +53,15 @@ def test_silence_and_safety_blocks_are_unanswered_not_failed(reply):
     assert parse_labels(reply) == set()
 
 
-@pytest.mark.parametrize("reply", ["Error aside, the answer is B.", "B. Error: I first misjudged the parallax."])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Error aside, the answer is B.",
+        "B. Error: I first misjudged the parallax.",
+        "Failed to see any rotation, so the answer is B.",
+        "450 pixels of parallax. The answer is B.",
+    ],
+)
 def test_a_model_may_write_about_errors(reply):
     assert not is_failure(reply)
     assert parse_choice(reply, OPTIONS) == "B"

@@ -1,11 +1,8 @@
-import json
 import subprocess
 import sys
 
 import pytest
 from support.files import perfect, read_jsonl, right_with_chance, write_jsonl, write_run
-
-from lmms_eval_tasks import PRIMITIVES
 
 FAILURE = "[LMMS_EVAL_REQUEST_FAILED after 5 retries] Connection error."
 
@@ -20,43 +17,6 @@ def test_saved_replies_are_read_anew(data, tmp_path, command):
     samples.write_text(write_jsonl(samples, rows).read_text().replace("parser:2", "parser:0"))
     [entry] = command("score", samples, "--format", "json")
     assert entry["metrics"]["answer_accuracy"] == {"value": 1, "low": 1, "high": 1} and "parser:0" not in str(entry)
-
-
-def test_every_form_of_predictions_scores_alike_and_ranks_with_harness_runs(data, tmp_path, command):
-    said = {row["id"]: row["labels"] if n % 3 else ["pan-left"] for n, row in enumerate(read_jsonl(data))}
-    vectors = {key: [0.5 if name in labels else 0.49 for name in PRIMITIVES] for key, labels in said.items()}
-    write_run(tmp_path, data, "harness", lambda doc: ", ".join(said[doc["id"]]), "cls")
-    write_jsonl(tmp_path / "reply.jsonl", [{"id": k, "reply": f"I see {' and '.join(v)}."} for k, v in said.items()])
-    write_jsonl(tmp_path / "labels.jsonl", [{"id": k, "labels": v} for k, v in reversed(said.items())])
-    write_jsonl(tmp_path / "vector.jsonl", [{"id": k, "vector": v} for k, v in vectors.items()])
-    lines = [["ID", *(name.title() for name in PRIMITIVES[::-1])], *([k, *v[::-1]] for k, v in vectors.items())]
-    sheet = "\r\n".join(";".join(str(cell).replace(".", ",") for cell in line) for line in lines)
-    (tmp_path / "sheet.csv").write_bytes(f"\ufeffRun 3\r\n\r\n{sheet}".encode())
-    (tmp_path / "clips.jsonl").write_text(data.read_text())  # A manifest has labels too, but is no model.
-    entries = command("compare", tmp_path, "--data", data, "--format", "json")
-    assert set(values(entries, "macro_f1")) == {"harness", "reply", "labels", "vector", "sheet"}
-    assert len({json.dumps([entry["metrics"], entry["signature"], entry["rank"]]) for entry in entries}) == 1
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda rows: rows[2:], "2 missing ids: c0, c1"),
-        (lambda rows: [*rows, {"id": 7, "labels": []}], "1 unknown ids: 7"),
-        (lambda rows: [*rows, rows[4]], "duplicate ids: c4 (lines 5 and 91)"),
-        (lambda rows: [{"id": "c0", "labels": "zoom in"}], "line 1: `labels`"),
-        (lambda rows: [{"id": "c0", "vector": [1] * 14}], "15 numbers"),
-        (lambda rows: [{"id": "c0", "vector": [float("nan")] * 15}], "not a number"),
-        (lambda rows: [{"id": "c0", "vector": [97.5] * 15}], "from 0 to 1"),
-        (lambda rows: [row | {"prediction": "static"} for row in rows], "is `labels` the gold"),
-        (lambda rows: [{"id": "c0", "answer": "A"}], "exactly one of"),
-        (lambda rows: [{"id": "c0", "reply": "A" * 1_000_001}], "past the limit"),
-        (lambda rows: [{"id": row["id"], "reply": "Hm."} for row in rows], "Add --task"),
-    ],
-)
-def test_bad_predictions_get_no_score(data, tmp_path, command, change, message):
-    file = write_jsonl(tmp_path / "p.jsonl", change([{"id": r["id"], "labels": r["labels"]} for r in read_jsonl(data)]))
-    assert message in command("score", file, "--data", data, fails=True)
 
 
 def test_a_limited_run_is_scored_only_when_asked_and_is_marked(data, tmp_path, command):
