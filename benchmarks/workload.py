@@ -4,6 +4,7 @@ import hashlib
 import json
 import random
 import tarfile
+from itertools import cycle, islice
 from pathlib import Path
 
 from cameramotion_cls import utils as cls
@@ -11,6 +12,8 @@ from cameramotion_vqa import utils as vqa
 from lmms_eval_tasks.data.questions import option_text, question_text
 from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.motion.taxonomy import LETTERS, valid_sets
+from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.runs.samples import run_note
 from lmms_eval_tasks.tasks.task import Doc
 
 MODELS = 20
@@ -26,9 +29,10 @@ STYLES = (  # Each model keeps to one. The last two never repeat a reply, so no 
 
 
 def write_release(manifest: Path, folder: Path, count: int) -> Path:
-    """The manifest's first clips, as a test split."""
+    """The manifest's clips as a test split, repeated under new ids if there are too few."""
     folder.mkdir()
-    rows = [json.loads(line) for line in manifest.read_text().splitlines()[:count]]
+    lines = islice(cycle(manifest.read_text().splitlines()), count)
+    rows = [json.loads(line) | {"id": str(number)} for number, line in enumerate(lines)]
     with (folder / "cam-motion.jsonl").open("w") as questions:
         for start in range(0, count, SHARD_CLIPS):
             with tarfile.open(folder / f"test-{start // SHARD_CLIPS:06d}.tar", "w", format=tarfile.USTAR_FORMAT) as tar:
@@ -56,12 +60,12 @@ def write_runs(data: Path, folder: Path) -> Path:
         for model in range(MODELS):
             run = folder / f"model-{model}"
             run.mkdir(parents=True, exist_ok=True)
-            (run / "0_results.json").write_text(
-                json.dumps({"config": {"model": "vllm", "model_args": f"model={run.name}"}})
-            )
+            identity = Model(run.name, "vllm", (("model", run.name),))
+            libraries = dict.fromkeys(("lmms-eval", "torch", "transformers", "cameramotion-vqa-eval"), "1.0.0")
+            noted = {"run": run_note(identity, seed="", data=str(data), libraries=libraries), "length": (20, 4096)}
             with (run / f"0_samples_{utils.TASK.name}.jsonl").open("w") as samples:
                 for position, doc in enumerate(docs):
                     text = reply(doc, model, rng)
                     sample = {"doc_id": position, "filtered_resps": text, "input": utils.doc_to_text(doc)}
-                    print(json.dumps(sample | utils.process_results(doc, [text])), file=samples)
+                    print(json.dumps(sample | utils.process_results(doc | noted, [text])), file=samples)
     return folder
