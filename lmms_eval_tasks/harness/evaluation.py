@@ -45,7 +45,7 @@ def _command(lm: Any, options: Mapping[str, Any], generation: Mapping[str, Any])
     """Of a model that is handed over as an object, only the class is known."""
     backend = options["model"] if isinstance(options.get("model"), str) else type(lm).__name__
     seeds = {"random_seed": options.get("random_seed", 0), "torch_seed": options.get("torch_random_seed", 1234)}
-    config = {name: options.get(name) for name in ("model_args", "force_simple", "system_instruction")}
+    config = {name: options.get(name) for name in ("model_args", "force_simple")}
     return Command.from_config(config | seeds | {"model": backend, "gen_kwargs": generation})
 
 

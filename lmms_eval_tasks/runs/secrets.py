@@ -33,6 +33,10 @@ CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 NOT_A_NAME = re.compile(r"://|[?&]\w+=|\d\.\d+:\d|^(hf_|sk-|gsk_|xai-|ghp_|AIza)[\w-]{12,}$")
+USER_OR_PASSWORD = re.compile(r"://(?:[^/:]*:)?([^/]*)@")
+QUERY_VALUE = re.compile(r"[?&][^=]+=([^&]+)")
+FIELD_VALUE = re.compile(r"""(?:^|[:=]|Bearer|Basic|Token)[\s"']*([^\s"'<>:=;,{}]+)(?=["';,}]|=*$)""")
+PLAIN_WORD = re.compile(r"[A-Za-z]{,9}[:.]?")  # As in `stop=Answer:`. A reply may hold it by chance.
 SHORTEST_SECRET = 6  # Shorter ones, such as `none` and `EMPTY`, are placeholders.
 TELLING_START = 12  # A backend cuts its error texts short, and so may quote only the start of a key.
 
@@ -68,10 +72,10 @@ class Secrets:
     """What a run's arguments and environment hold that must not be saved if a reply quotes it."""
 
     def __init__(self, arguments: Mapping[str, str]) -> None:
-        values = [value for name, value in arguments.items() if is_credential(name) or not is_safe(name, value)]
-        values += [value for name, value in os.environ.items() if is_credential(name) or _has_password(value)]
+        values = {name: value for name, value in arguments.items() if is_credential(name) or not is_safe(name, value)}
+        values |= {name: value for name, value in os.environ.items() if is_credential(name) or _has_password(value)}
         answers = " ".join(PRIMITIVES)  # Removing one of these words from a reply would change its score.
-        found = {part for value in values for part in _parts(value) if part.lower() not in answers}
+        found = {part for part in _parts(values) if part.lower() not in answers}
         patterns = [re.escape(secret) for secret in sorted(found, key=len, reverse=True)]
         patterns += [re.escape(secret[:TELLING_START]) + r"[\w+/-]*" for secret in found if len(secret) > TELLING_START]
         self._pattern = re.compile("|".join(patterns)) if patterns else None
@@ -80,22 +84,22 @@ class Secrets:
         return self._pattern.sub(REMOVED, text) if self._pattern else text
 
 
-def _parts(value: Any) -> Iterator[str]:
+def _parts(value: Any, is_secret: bool = False) -> Iterator[str]:
     """The strings in a value that could each be a secret: in JSON, in an address, in a header or in a cookie."""
     nested = _as_json(value) if isinstance(value, str) else value
     if isinstance(nested, dict | list):
-        for inner in nested.values() if isinstance(nested, dict) else nested:
-            yield from _parts(inner)
+        for name, inner in nested.items() if isinstance(nested, dict) else enumerate(nested):
+            yield from _parts(inner, is_secret or is_credential(str(name)))
         return
     text = str(value).strip("\"'")
     if "://" in text:  # Its host is no secret, and helps in an error text.
-        parts = re.findall(r"://[^/:]*:([^/]*)@", text) + re.findall(r"://([^/:]*)@", text)
-        parts += re.findall(r"[?&][^=]+=([^&]+)", text)
-        parts += map(unquote, parts[:])
+        parts = USER_OR_PASSWORD.findall(text) + QUERY_VALUE.findall(text)
+        parts, is_secret = [*parts, *map(unquote, parts)], True
     else:
-        parts = re.findall(r"(?:^|[:=]|Bearer|Basic|Token)[\s\"']*([^\s\"'<>:=;,{}]+)(?=[\"';,}]|=*$)", text)
-        parts += [text] if re.fullmatch(r"[^\s<>]+", text) else []
-    yield from (part for part in parts if len(part) >= SHORTEST_SECRET)
+        parts = FIELD_VALUE.findall(text) + ([text] if re.fullmatch(r"[^\s<>]+", text) else [])
+    yield from (
+        part for part in parts if len(part) >= SHORTEST_SECRET and (is_secret or not PLAIN_WORD.fullmatch(part))
+    )
 
 
 def _has_password(value: str) -> bool:

@@ -33,7 +33,7 @@ def run_with(arguments, **config):
 def test_a_secret_is_neither_part_of_a_model_nor_left_in_a_reply(place):
     rng = random.Random(place)
     for alphabet in (string.ascii_lowercase, string.digits, string.ascii_letters + string.digits + "-_"):
-        secret = "".join(rng.choices(alphabet, k=rng.randrange(6, 60)))
+        secret = "".join(rng.choices(alphabet, k=rng.randrange(10, 60)))
         for name in ("model_version=m,", ""):
             command = run_with(name + place.format(secret))
             assert secret not in str(command.model)
@@ -41,9 +41,14 @@ def test_a_secret_is_neither_part_of_a_model_nor_left_in_a_reply(place):
 
 
 def test_a_key_that_an_error_cuts_short_is_removed_and_an_answer_is_not():
-    secrets = run_with("api_key=sk-0123456789abcdefghij,hint=clockwise,stop=</think>").secrets
+    secrets = run_with(
+        "api_key=sk-0123456789abcdefghij,hint=counterclockwise,stop=</think>,prefix=Answer:,password=letmein"
+    ).secrets
     assert secrets.remove("bad key sk-0123456789abc") == "bad key [removed]"
-    assert secrets.remove("</think> arc-clockwise") == "</think> arc-clockwise"
+    assert (
+        secrets.remove("letmein </think> Answer: arc-counterclockwise")
+        == "[removed] </think> Answer: arc-counterclockwise"
+    )
 
 
 @pytest.mark.parametrize(
