@@ -167,6 +167,7 @@ def changed(frame, change):
         ("matrix", lines(camera_path())[:-30], "line 30: it has 1. numbers"),
         ("matrix", lines(camera_path()[:1]), "fewer than 2 poses"),
         ("matrix", "", "no poses"),
+        ("matrix", "#REF! 0 0\n" + lines(camera_path()), "line 1: '#REF!' is not a number"),
         ("kitti", tum(camera_path()), "line 2: it has 8 numbers. Expected 12"),
         ("tum", "time x y z a b c d\n", "line 1: 'time' is not a number"),
         ("tum", "0 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 2\n", "line 2: .* quaternion"),

@@ -1,5 +1,6 @@
 """The formats that hold a row of numbers for each pose."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ import numpy as np
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.motion.poses.path import CameraPath, Entries, read_text
 
+COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # A spreadsheet's error, such as #DIV/0!, must not hide its row.
+SEPARATORS = str.maketrans(',;"', "   ")
 MICROSECOND = 1e-6
 SHORTEST_FRAME = 1e-3  # Seconds.
 
@@ -46,16 +49,16 @@ def read_realestate10k(file: Path) -> list[CameraPath]:
 
 
 def _read_table(file: Path, widths: Sequence[int], layout: str, titled: bool = False) -> tuple[np.ndarray, Entries]:
-    """The rows of numbers, between spaces or commas. If it is `titled`, the first line may hold a video's address."""
-    lines = [line.partition("#")[0].strip() for line in read_text(file).replace(",", " ").split("\n")]
+    """The rows of numbers. If the file is `titled`, its first line may hold a video's address."""
+    lines = COMMENT.sub("", read_text(file)).translate(SEPARATORS).split("\n")
     if titled and len(lines[0].split()) not in widths:
         lines[0] = ""
-    numbers = [number for number, line in enumerate(lines, 1) if line]
+    numbers = [number for number, line in enumerate(lines, 1) if line.strip()]
     if not numbers:
         raise InputError(f"{file} holds no poses")
     entries = Entries(file, lambda index: f"line {numbers[index]}")
     with suppress(ValueError):
-        rows = np.loadtxt(lines, ndmin=2)
+        rows = np.loadtxt(lines, ndmin=2, comments=None)
         if rows.shape[1] in widths:
             entries.check_finite(rows)
             return rows, entries
