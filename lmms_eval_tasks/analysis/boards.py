@@ -1,22 +1,21 @@
 """Runs whose scores are comparable, ranked together."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
 
+from lmms_eval_tasks.analysis.ablations import pair_ablations
 from lmms_eval_tasks.analysis.diagnosis import diagnose
-from lmms_eval_tasks.analysis.intervals import Estimate
-from lmms_eval_tasks.analysis.pairing import base_of, paired_figures
-from lmms_eval_tasks.analysis.scores import metrics_of, scene_counts
-from lmms_eval_tasks.analysis.significance import LEVEL, above_chance_p, holm, paired_p
+from lmms_eval_tasks.analysis.pairing import pair_probes
+from lmms_eval_tasks.analysis.ranking import differences, rank
+from lmms_eval_tasks.analysis.scores import Entry as Entry
+from lmms_eval_tasks.analysis.scores import Row, pool_seeds
+from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.tasks.items import Item
 from lmms_eval_tasks.tasks.kinds import KINDS, MULTI_LABEL
-from lmms_eval_tasks.tasks.metrics import CORRECT, ITEMS
 from lmms_eval_tasks.tasks.signature import Signature
-
-Entry = dict[str, Any]  # A model's results on a task, as `--format json` prints them. Every format is made from these.
 
 # Instance accuracy, macro-F1 and weighted-F1 on the test split in arXiv:2603.13119, from published summaries of it.
 REPORTED = {
@@ -30,11 +29,24 @@ REPORTED = {
 @dataclass(eq=False)
 class Board:
     signature: Signature
-    runs: list[Run]
-    entries: list[Entry]  # One for each run, best first.
+    rows: list[Row]  # Best first.
     reported: list[Entry] = field(default_factory=list)
     chance: float | None = None  # None until the board is ranked.
+    against: str = ""  # The row that the others are set against, if any.
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [row.entry for row in self.rows]
+
+    @property
+    def runs(self) -> list[Run]:
+        """One for each entry. Of several seeds it is the first, which the entry's diagnosis describes."""
+        return [row.first for row in self.rows]
+
+    @property
+    def chance_name(self) -> str:
+        return self.signature.variant.chance_name or self.signature.kind.chance_name
 
     @property
     def title(self) -> str:
@@ -44,86 +56,75 @@ class Board:
 
 
 def score_boards(runs: list[Run]) -> list[Board]:
+    """A row for each run."""
+    return _boards(runs, lambda group: [Row([run]) for run in group])
+
+
+def compare_boards(runs: list[Run], against: str | None = None) -> list[Board]:
+    """Ranked, with a row for all the seeds of a model, and with its probes and ablations paired."""
+    boards = _boards(runs, pool_seeds)
+    for board in boards:
+        signature, first = board.signature, board.runs[0]
+        if ranked := [row for row in board.rows if row.is_ranked]:
+            golds = [record.item.gold for record in first.records.values()]
+            board.chance = signature.variant.chance(signature.kind, golds)
+            rank(ranked, board.chance)
+        is_the_papers = (signature.task, signature.data, signature.split) == (MULTI_LABEL.task, "release", "test")
+        if is_the_papers and not (first.partial or signature.ablation):
+            board.reported = [_reported(*row) for row in REPORTED.items()]
+    scored = [row for board in boards for row in board.rows if not row.first.tally.withheld]
+    for row in scored:
+        row.entry["diagnosis"] = diagnose(row.first)
+        if len(row.runs) > 1:
+            row.entry["notes"].append(f"the mean of {len(row.runs)} seeds. Its faults are those of {row.first.name}")
+    pair_probes(scored)
+    pair_ablations(scored)
+    if against is not None:
+        _set_against(against, boards)
+    return boards
+
+
+def _boards(runs: list[Run], rows_of: Callable[[Sequence[Run]], list[Row]]) -> list[Board]:
     """A board for each signature and, among partial runs, for each set of items."""
     groups: dict[tuple[Signature, frozenset[Item]], list[Run]] = defaultdict(list)
     for run in runs:
         groups[run.signature, frozenset(record.item for record in run.records.values())].append(run)
-    boards = []
-    for (signature, _), group in groups.items():
-        group.sort(key=lambda run: (bool(run.tally.withheld), -run.tally.counts[:, CORRECT].sum(), run.name))
-        boards.append(Board(signature, group, list(map(_entry, group, metrics_of(group)))))
+    boards = [
+        Board(signature, sorted(rows_of(group), key=lambda row: (not row.is_ranked, -row.accuracy, row.name)))
+        for (signature, _), group in groups.items()
+    ]
     kinds = list(KINDS.values())
     boards.sort(
         key=lambda board: (
             board.signature.variant.name,
             kinds.index(board.signature.kind),
             bool(board.signature.ablation),
-            -len(board.runs),
+            -len(board.rows),
+            board.signature.frame_count,
         )
     )
     for earlier, board in combinations(boards, 2):
-        if earlier.signature.task == board.signature.task:
-            differences = ", ".join(board.signature.differences(earlier.signature)) or "the items that were asked"
-            board.notes.append(
-                f"Not ranked with the table led by {earlier.entries[0]['model']}: it differs in {differences}."
-            )
+        if earlier.signature.task == board.signature.task and not board.notes:
+            parts = ", ".join(board.signature.differences(earlier.signature)) or "the items that were asked"
+            board.notes.append(f"Not ranked with the table led by {earlier.rows[0].name}: it differs in {parts}.")
     return boards
 
 
-def compare_boards(runs: list[Run]) -> list[Board]:
-    boards = score_boards(runs)
+def _set_against(name: str, boards: list[Board]) -> None:
     for board in boards:
-        scored = [(run, entry) for run, entry in zip(board.runs, board.entries, strict=True) if not run.tally.withheld]
-        if scored:
-            _rank(board, scored)
-        for run, entry in scored:
-            entry["diagnosis"] = diagnose(run)
-            if run.signature.variant.figures and (base := base_of(run, runs)):
-                entry["paired"] = paired_figures(run, base)
-            elif run.signature.variant.figures:
-                entry["notes"].append("not paired: that needs exactly one run of the base task by this model")
-        task, data, split = board.signature.task, board.signature.data, board.signature.split
-        if (task, data, split) == (MULTI_LABEL.task, "release", "test") and not (
-            board.runs[0].partial or board.signature.ablation
-        ):
-            board.reported = [_reported(*row) for row in REPORTED.items()]
-    return boards
-
-
-def _entry(run: Run, metrics: dict[str, Estimate]) -> Entry:
-    withheld = f"scores withheld, as {run.tally.withheld}. {run.remedy}" if run.tally.withheld else ""
-    notes = list(filter(None, [withheld, run.backend_check.problem, run.caveat, *run.history]))
-    return {
-        "model": run.name,
-        "task": run.task,
-        "signature": str(run.signature),
-        "metrics": metrics,
-        "items": len(run.records),
-        "total": run.total,
-        "partial": run.partial,
-        "caveat": "; ".join(filter(None, [run.signature.caveat, run.caveat])),
-        "origin": run.origin,
-        "backend": run.model.backend,
-        "arguments": run.model.public_arguments(),
-        "notes": notes,
-    }
-
-
-def _rank(board: Board, scored: list[tuple[Run, Entry]]) -> None:
-    """A model's rank is one more than the number of models that are significantly ahead of it."""
-    runs, entries = zip(*scored, strict=True)
-    golds = [record.item.gold for record in runs[0].records.values()]
-    board.chance = board.signature.variant.chance(board.signature.kind, golds)
-    correct, items = [scene_counts(run)[:, CORRECT] for run in runs], scene_counts(runs[0])[:, ITEMS]
-    for entry, p in zip(entries, holm([above_chance_p(row, items, board.chance) for row in correct]), strict=True):
-        entry |= {"rank": 1, "chance": board.chance, "above_chance": p < LEVEL, "ahead_of": [], "p_values": {}}
-    pairs = list(combinations(range(len(runs)), 2))
-    for (first, second), p in zip(pairs, holm([paired_p(correct[a] - correct[b]) for a, b in pairs]), strict=True):
-        ahead, behind = entries[first], entries[second]
-        ahead["p_values"][behind["model"]] = behind["p_values"][ahead["model"]] = p
-        if p < LEVEL:
-            ahead["ahead_of"].append(behind["model"])
-            behind["rank"] += 1
+        rows = [row for row in board.rows if row.is_ranked]
+        named = [row for row in rows if row.name == name] or [row for row in rows if row.name.startswith(f"{name} [")]
+        if len(named) > 1:
+            raise InputError(f"--against {name!r} fits several runs. Choose one: {some(repr(r.name) for r in named)}")
+        if not named:
+            board.notes.append(f"Not set against {name}, which has no ranked run here.")
+            continue
+        board.against, others = named[0].name, [row for row in rows if row not in named]
+        for row, difference in zip(others, differences(others, named[0]), strict=True):
+            row.entry["against"] = {"model": board.against, **difference}
+    if not any(board.against for board in boards):
+        names = dict.fromkeys(repr(row.name) for board in boards for row in board.rows if row.is_ranked)
+        raise InputError(f"--against {name!r} is no ranked model. Choose one of: {some(names, 30)}")
 
 
 def _reported(name: str, values: tuple[float, ...]) -> Entry:

@@ -75,6 +75,7 @@ def _primitives(pairs: Counter[tuple[Labels, Labels]]) -> dict[str, dict[str, fl
             "recall": _share(hits[name], support[name]),
             "f1": _share(2 * hits[name], predicted[name] + support[name]),
             "support": support[name],
+            "hits": hits[name],
         }
         for name in PRIMITIVES
     }

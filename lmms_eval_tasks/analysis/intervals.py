@@ -1,15 +1,22 @@
-"""95% intervals from a seeded bootstrap that resamples scenes, or clips where the data has no scenes."""
+"""95% intervals: Clopper and Pearson's, on as many clips as the sample is worth.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+Clips of one scene tend to be right or wrong together, so they tell less than as many lone clips would. Korn and
+Graubard (1998) allow for that with an effective sample size. Its variance comes from a jackknife over the scenes.
+A single scene gives no interval.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypedDict
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import betaincinv, stdtrit
 
-RESAMPLES = 10_000
-SEED = 0
-BLOCK = 250  # Resamples at a time, which keeps the weights in the processor's cache.
+from lmms_eval_tasks.tasks.metrics import INSTANCE_ACCURACY, ITEMS, RATES, Metric
+
+METHOD = "Clopper-Pearson with Korn-Graubard effective sample size"
+TAIL = 0.025
+PRIOR_CLIPS = 2  # As many as Agresti and Coull add to either side of a proportion.
+TRACE = 1e-9  # What the jackknife leaves of a scene, so that a primitive found only there keeps its F1.
 
 Formula = Callable[[np.ndarray], np.ndarray]
 
@@ -32,49 +39,89 @@ def by_scene(counts: np.ndarray, scenes: np.ndarray) -> np.ndarray:
     return np.add.reduceat(counts[order], np.flatnonzero(np.diff(scenes[order], prepend=-1)))
 
 
-def estimates(tables: Sequence[np.ndarray], formulas: Mapping[str, Formula]) -> list[dict[str, Estimate]]:
-    """For each table of counts, each formula's value on their sums, with its interval.
+def metric_interval(metric: Metric, value: float, tables: Sequence[np.ndarray]) -> Estimate:
+    """For a metric's mean over runs. Each run's table has a row of counts for each of the same scenes.
 
-    The tables have a row for each of the same scenes, and are resampled in one pass. A formula may give NaN, for a
-    figure that is undefined. A single scene gives no interval.
+    F1 is treated as a proportion of its ceiling. Lucky guesses of single primitives hide how far a model's real hits
+    come by scene, so the clips are never taken to be worth more for F1 than for accuracy.
     """
-    rows = np.hstack(tables, dtype=np.float32)  # Whole and quarter counts are exact in float32.
-    resampled = np.concatenate([weights.astype(np.float32) @ rows for weights in _weights(len(rows))])
-    found = []
-    with np.errstate(invalid="ignore"):
-        for counts, part in zip(tables, np.hsplit(resampled, len(tables)), strict=True):
-            whole, sums = counts.sum(0), part.astype(float, order="F")
-            found.append({name: _estimate(float(f(whole)), f(sums), len(rows)) for name, f in formulas.items()})
-    return found
+    sizes, ceiling = tables[0][:, ITEMS], metric.ceiling(tables[0].sum(0))
+    if len(sizes) < 2 or not ceiling:
+        return Estimate(value=value, low=None, high=None)
+    clips = _worth_for(lambda sums: metric.from_sums(sums) / ceiling, tables, sizes)
+    if metric not in RATES:
+        clips = min(clips, _worth_for(INSTANCE_ACCURACY.from_sums, tables, sizes))
+    low, high = _clopper_pearson(min(value / ceiling, 1), clips)
+    return Estimate(value=value, low=low * ceiling, high=max(value, high * ceiling))
 
 
-def _estimate(value: float, resampled: np.ndarray, scenes: int) -> Estimate:
-    """Plain percentiles cover too rarely, so they are bias-corrected for macro-F1 and widened for few scenes."""
-    if np.isnan(value) or scenes < 2:
-        return Estimate(value=None if np.isnan(value) else value, low=None, high=None)
-    resampled = resampled[~np.isnan(resampled)]
-    below = 0.5 + np.sign(np.round(value - resampled, 12)).mean() / 2  # Ties count half.
-    bias = ndtri(np.clip(below, 0.01, 0.99))
-    reach = np.sqrt(scenes / (scenes - 1)) * stdtrit(scenes - 1, 0.975)  # Student's t in place of 1.96.
-    low, high = np.quantile(resampled, ndtr([2 * bias - reach, 2 * bias + reach])).tolist()
-    return Estimate(value=value, low=min(low, value), high=max(high, value))
+def mean_rate(values: np.ndarray, scenes: np.ndarray) -> Estimate:
+    """The mean of a value from 0 to 1 for each clip."""
+    value, table = float(values.mean()), _totals_and_sizes(values, scenes)
+    if len(table) < 2:
+        return Estimate(value=value, low=None, high=None)
+    low, high = _clopper_pearson(value, _worth_for(_mean, [table], table[:, 1]))
+    return Estimate(value=value, low=low, high=high)
 
 
-def means(values: Mapping[str, list[float | None]], scenes: np.ndarray) -> dict[str, Estimate]:
-    """The mean of each list, which has a value for each clip, or None where the clip does not count."""
-    table = np.array(list(values.values()), float).T
-    counts = np.hstack([np.nan_to_num(table), ~np.isnan(table)])
+def mean_difference(differences: np.ndarray, scenes: np.ndarray) -> Estimate:
+    """The mean of a paired difference from -1 to 1 for each clip.
 
-    def mean_of(column: int) -> Formula:
-        return lambda sums: sums[..., column] / sums[..., column + len(values)]
+    That is the rate of gains less the rate of losses. Their two intervals are combined by Zou and Donner's (2008)
+    method of variance estimates recovery.
+    """
+    value, table = float(differences.mean()), _totals_and_sizes(differences, scenes)
+    if len(table) < 2:
+        return Estimate(value=value, low=None, high=None)
+    gains, losses = np.maximum(differences, 0).mean(), np.maximum(-differences, 0).mean()
+    clips = _effective_clips(_jackknife_variance(_mean, [table]), gains + losses - value**2, table[:, 1])
+    (gains_low, gains_high), (losses_low, losses_high) = _clopper_pearson(gains, clips), _clopper_pearson(losses, clips)
+    # No clip is both, so the two rates are correlated as two cells of a multinomial are.
+    correlation = -np.sqrt(gains * losses / ((1 - gains) * (1 - losses))) if gains and losses else 0
 
-    return estimates([by_scene(counts, scenes)], {name: mean_of(column) for column, name in enumerate(values)})[0]
+    def reach(of_gains: float, of_losses: float) -> float:
+        return float(np.sqrt(of_gains**2 + of_losses**2 - 2 * correlation * of_gains * of_losses))
+
+    low = value - reach(gains - gains_low, losses_high - losses)
+    high = value + reach(gains_high - gains, losses - losses_low)
+    return Estimate(value=value, low=max(low, -1.0), high=min(high, 1.0))
 
 
-@lru_cache(maxsize=2)
-def _weights(scenes: int) -> list[np.ndarray]:
-    """How often each resample draws each scene. All models share them."""
-    bits = np.random.PCG64(SEED)  # NumPy has frozen the raw stream, so a submission verifies under any version.
-    starts = np.arange(BLOCK)[:, None] * scenes
-    draws = (starts + (bits.random_raw((BLOCK, scenes)) % scenes).view(np.int64) for _ in range(RESAMPLES // BLOCK))
-    return [np.bincount(d.ravel(), minlength=BLOCK * scenes).astype(np.uint8).reshape(BLOCK, scenes) for d in draws]
+def _totals_and_sizes(values: np.ndarray, scenes: np.ndarray) -> np.ndarray:
+    return by_scene(np.column_stack([values, np.ones(len(values))]), scenes)
+
+
+def _mean(sums: np.ndarray) -> np.ndarray:
+    return sums[..., 0] / sums[..., 1]
+
+
+def _jackknife_variance(formula: Formula, tables: Sequence[np.ndarray]) -> float:
+    """Of the formula's mean over the tables, as each scene in turn is left out."""
+    left_out = np.mean([formula(table.sum(0) - (1 - TRACE) * table) for table in tables], 0)
+    return float((len(left_out) - 1) * left_out.var())
+
+
+def _worth_for(proportion: Formula, tables: Sequence[np.ndarray], sizes: np.ndarray) -> float:
+    share = float(np.mean([proportion(table.sum(0)) for table in tables]))
+    return _effective_clips(_jackknife_variance(proportion, tables), share * (1 - share), sizes)
+
+
+def _effective_clips(variance: float, variance_of_one_clip: float, sizes: np.ndarray) -> float:
+    """The number of clips over the design effect: how many times the variance exceeds that of lone clips.
+
+    A few errors cannot show whether errors come by whole scenes. So the design effect starts from that worst case,
+    with the weight of two clips, and moves to what is measured as the evidence grows.
+    """
+    clips, scenes = sizes.sum(), len(sizes)
+    worst_case = (sizes**2).sum() / clips
+    measured, expected = clips * (clips - 1) * variance, clips * variance_of_one_clip
+    design_effect = (measured + PRIOR_CLIPS * worst_case) / (expected + PRIOR_CLIPS)
+    for_few_scenes = (stdtrit(clips - 1, TAIL) / stdtrit(scenes - 1, TAIL)) ** 2
+    return float(clips / max(design_effect, 1) * for_few_scenes)
+
+
+def _clopper_pearson(share: float, clips: float) -> tuple[float, float]:
+    right, wrong = share * clips, (1 - share) * clips
+    low = betaincinv(right, wrong + 1, TAIL) if right else 0
+    high = betaincinv(right + 1, wrong, 1 - TAIL) if wrong else 1
+    return float(low), float(high)

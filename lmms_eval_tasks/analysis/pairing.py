@@ -1,48 +1,93 @@
-"""A probe's or a guided task's run, paired clip by clip with the same model's run of the base task."""
+"""A probe's or a guided task's row, paired clip by clip with the same model's row of the base task."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
-from lmms_eval_tasks.analysis.intervals import means, scene_numbers
+import numpy as np
+
+from lmms_eval_tasks.analysis.intervals import Estimate, mean_difference, mean_rate, scene_numbers
+from lmms_eval_tasks.analysis.scores import Row
 from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.tasks.paired import Figure, Pair
+from lmms_eval_tasks.tasks.signature import Signature
 from lmms_eval_tasks.tasks.variants import BASE
 
 
-def base_of(run: Run, runs: list[Run]) -> Run | None:
-    """The model's one run of the base task on the same clips. Of several, the one from the same command."""
-    own = run.signature
-
-    def is_base(other: Run) -> bool:
-        base = other.signature
-        same_task = (base.kind, base.variant, base.version, base.hash) == (own.kind, BASE, own.version, own.hash)
-        same_frames = own.variant.is_blind or (base.input, base.frames) == (own.input, own.frames)
-        same_wording = base.prompt_origin == own.prompt_origin and base.pixels in ("", own.pixels)
-        return same_task and same_frames and same_wording and other.model == run.model and not other.tally.withheld
-
-    bases = list(filter(is_base, runs))
-    if len(bases) > 1:
-        bases = [base for base in bases if base.stamp == run.stamp]
-    return bases[0] if len(bases) == 1 else None
+def partner(row: Row, candidates: Sequence[Row]) -> Row | None:
+    """The same model's one row on the same clips. Of several, a whole one, or one of the same seed or command."""
+    run, ids = row.first, set(row.first.tally.ids)
+    found = [other for other in candidates if other.first.model == run.model and ids & set(other.first.tally.ids)]
+    for is_closer in (
+        lambda other: not other.partial,
+        lambda other: other.task == other.signature.task,
+        lambda other: other.stamp == run.stamp,
+        lambda other: other.seed == run.seed,
+    ):
+        found = [other for other in found if is_closer(other.first)] or found
+    return found[0] if len(found) == 1 else None
 
 
-def paired_figures(run: Run, base: Run) -> dict[str, dict[str, Any]]:
-    """Each figure with its interval, its meaning, and what a model that ignores the video would get."""
-    kind, variant = run.signature.kind, run.signature.variant
-    pairs = [
-        Pair(kind, base.records[clip_id, 0], [run.records[clip_id, turn] for turn in range(variant.rotations)])
-        for clip_id in run.tally.ids
-        if (clip_id, 0) in base.records
-    ]
-    if not pairs:
-        return {}
-    scenes = scene_numbers(pair.before.item.scene for pair in pairs)
-    found = means({figure.name: list(map(figure.of, pairs)) for figure in variant.figures}, scenes)
+def pair_probes(rows: Sequence[Row]) -> None:
+    for row in rows:
+        signature = row.first.signature
+        if not signature.variant.figures:
+            continue
+        if base := partner(row, [other for other in rows if _is_base(other.first.signature, signature)]):
+            row.entry.update(_paired(row, base))
+        else:
+            row.entry["notes"].append("not paired: that needs exactly one run of the base task by this model")
+
+
+def _is_base(base: Signature, own: Signature) -> bool:
+    same_task = (base.kind, base.variant, base.version, base.hash) == (own.kind, BASE, own.version, own.hash)
+    same_frames = own.variant.is_blind or (base.input, base.frames) == (own.input, own.frames)
+    same_wording = base.prompt_origin == own.prompt_origin and base.pixels in ("", own.pixels)
+    return same_task and same_frames and same_wording
+
+
+def _paired(row: Row, base: Row) -> dict[str, Any]:
+    """Each figure with its interval, its meaning and what a constant answer gets; and the fault that they prove."""
+    variant, by_seed = row.first.signature.variant, {run.seed: run for run in base.runs}
+    pairs = [pair for run in row.runs for pair in _pairs(run, by_seed.get(run.seed, base.first))]
     constant = [] if variant.is_guided else _with_the_best_constant_answer(pairs)
-    return {
-        figure.name: {**found[figure.name], "meaning": figure.meaning, "ignoring_the_video": _mean(figure, constant)}
+    figures = {
+        figure.name: {
+            **_measure(figure, pairs),
+            "meaning": figure.meaning,
+            "ignoring_the_video": _measure(figure, constant)["value"],
+        }
         for figure in variant.figures
     }
+    if not any(pair.after.parsed if variant.is_guided else pair.answered for pair in pairs):
+        return {"paired": figures, "finding": "no answers"}
+    faults = (figure.fault for figure in variant.figures if figure.fault and _is_proven(figure, figures))
+    return {"paired": figures, "finding": next(faults, "")}
+
+
+def _pairs(run: Run, base: Run) -> list[Pair]:
+    kind, turns = run.signature.kind, range(run.signature.variant.rotations)
+    shared = (clip_id for clip_id in run.tally.ids if (clip_id, 0) in base.records)
+    return [Pair(kind, base.records[clip_id, 0], [run.records[clip_id, turn] for turn in turns]) for clip_id in shared]
+
+
+def _measure(figure: Figure, pairs: Sequence[Pair]) -> dict[str, Any]:
+    """A clip counts once, with its mean over the seeds."""
+    by_clip: dict[tuple[str, str | None], list[float]] = defaultdict(list)
+    for pair in pairs:
+        if (value := figure.of(pair)) is not None:
+            by_clip[pair.before.item.id, pair.before.item.scene].append(value)
+    if not by_clip:
+        return {**Estimate(value=None, low=None, high=None), "clips": 0}
+    values, scenes = np.array(list(map(fmean, by_clip.values()))), scene_numbers(scene for _, scene in by_clip)
+    return {**(mean_difference if figure.is_difference else mean_rate)(values, scenes), "clips": len(values)}
+
+
+def _is_proven(figure: Figure, figures: dict[str, dict[str, Any]]) -> bool:
+    """Whether its whole interval lies above its rival's or, if it has none, says that it holds for most clips."""
+    low, bar = figures[figure.name]["low"], figures[figure.rival]["high"] if figure.rival else 0.5
+    return low is not None and low > bar
 
 
 def _with_the_best_constant_answer(pairs: list[Pair]) -> list[Pair]:
@@ -52,8 +97,3 @@ def _with_the_best_constant_answer(pairs: list[Pair]) -> list[Pair]:
         Pair(kind, before._replace(parsed=answer), [turn._replace(parsed=answer) for turn in turns])
         for kind, before, turns in pairs
     ]
-
-
-def _mean(figure: Figure, pairs: list[Pair]) -> float | None:
-    values = [value for value in map(figure.of, pairs) if value is not None]
-    return sum(values) / len(values) if values else None

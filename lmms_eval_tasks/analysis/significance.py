@@ -13,10 +13,11 @@ def paired_p(differences: np.ndarray) -> float:
 
     It is exact, not sampled: Holm's correction over hundreds of pairs needs p-values far below 1 in 10,000.
     """
-    sizes, repeats = np.unique(np.abs(differences[differences != 0]).astype(int), return_counts=True)
-    total, lead = int(sizes @ repeats), abs(int(differences.sum()))
-    if not lead:
+    if not differences.sum():
         return 1.0
+    differences = differences // np.gcd.reduce(differences)  # The test is the same at any scale, and quicker at this.
+    sizes, repeats = np.unique(np.abs(differences[differences != 0]), return_counts=True)
+    total, lead = int(sizes @ repeats), abs(int(differences.sum()))
     # Each scene goes to either model by a coin toss. This is the distribution of what the first one gets.
     length = 2 ** total.bit_length()
     angles = np.pi * np.arange(length // 2 + 1) / length
@@ -32,7 +33,7 @@ def above_chance_p(correct: np.ndarray, items: np.ndarray, chance: float) -> flo
         return 1.0
     spread = np.sqrt(scenes) * np.std(correct - items * correct.sum() / items.sum(), ddof=1)
     across_scenes = stdtr(scenes - 1, -excess.sum() / spread) if spread else 0.0
-    return float(max(across_scenes, bdtrc(int(correct.sum()) - 1, int(items.sum()), chance)))
+    return float(max(across_scenes, bdtrc(int(round(correct.sum(), 6)) - 1, int(items.sum()), chance)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lmms_eval_tasks import __version__, settings
-from lmms_eval_tasks.analysis.scores import metrics_of
+from lmms_eval_tasks.analysis.scores import Row
 from lmms_eval_tasks.data.clips import ClipSet
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.taxonomy import ordered
@@ -65,7 +65,7 @@ def _result(run: Run) -> Result:
             "caveat": signature.caveat,
             "origin": run.origin,
             "items": len(replies),
-            "metrics": metrics_of([run])[0],
+            "metrics": Row([run]).entry["metrics"],
             "replies": replies,
         }
     )

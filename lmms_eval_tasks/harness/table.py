@@ -31,6 +31,7 @@ def describe(results: dict[str, Any], asked: AskedTask, options: Mapping[str, An
     rates = {status: row.get(f"{status.value}_rate,none") or 0 for status in (Status.FAILED, Status.UNFINISHED)}
     caveats = [
         signature.caveat,
+        signature.meaningless(asked.model.backend),
         f"partial: {items} of {total}" if items < total else "",
         f"{signature.split} split" if signature.split != ("test" if signature.data in SPLIT_SOURCES else "all") else "",
         backends.caveat(asked.model.backend, signature.input),

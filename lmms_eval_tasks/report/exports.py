@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from lmms_eval_tasks.analysis.intervals import RESAMPLES
+from lmms_eval_tasks.analysis.intervals import METHOD
 from lmms_eval_tasks.data.release import REPOSITORY
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.runs.submission import Result, Submission
@@ -84,8 +84,8 @@ def _metric(result: Result, metric: str) -> dict[str, Any]:
         source["hf_split"] = signature.split
     score: dict[str, Any] = {"score": estimate["value"], "details": {"signature": result.signature}}
     if estimate["low"] is not None:
-        bounds = {"lower": estimate["low"], "upper": estimate["high"], "confidence_level": 0.95, "method": "bootstrap"}
-        score["uncertainty"] = {"confidence_interval": bounds, "num_bootstrap_samples": RESAMPLES}
+        bounds = {"lower": estimate["low"], "upper": estimate["high"], "confidence_level": 0.95, "method": METHOD}
+        score["uncertainty"] = {"confidence_interval": bounds}
     scale = {"score_type": "continuous", "min_score": 0, "max_score": 1, "metric_unit": "proportion"}
     return {
         "evaluation_result_id": f"{result.task}/{metric}",

@@ -32,7 +32,7 @@ def interval(estimate: Mapping[str, Any] | None) -> str:
 
 
 def chance_name(board: Board) -> str:
-    return board.signature.kind.chance_name
+    return board.chance_name
 
 
 def board_tables(board: Board, details: bool) -> Iterator[Table]:

@@ -1,7 +1,7 @@
 """Names for tables. One name never stands for two models, nor for two runs of one task."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from pathlib import PurePath
 
 from lmms_eval_tasks.errors import InputError, some
@@ -11,52 +11,76 @@ from lmms_eval_tasks.runs.secrets import is_hidden
 
 
 def name_runs(runs: list[Run]) -> None:
-    """The model's name, with whatever sets it apart and, for repeated runs, the time of each."""
+    """The model's name and, in brackets, whatever tells a run from that model's other runs of the same task."""
     names = _model_names(list(dict.fromkeys(run.model for run in runs)))
     for run in runs:
         run.name = names[run.model]
-    for tell_apart in (
-        lambda run: f"seed {run.seed}" if run.seed else "",
-        lambda run: run.stamp,
-        lambda run: f"run {runs.index(run) + 1}",
-    ):
-        times = Counter((run.name, run.signature) for run in runs)
+    details: list[Callable[[Run, list[Run]], str]] = [
+        lambda run, _: run.task,
+        lambda run, _: seed_label(run),
+        lambda run, _: run.stamp,
+        lambda run, namesakes: f"run {namesakes.index(run) + 1}",
+    ]
+    for detail in details:
+        groups: dict[Hashable, list[Run]] = defaultdict(list)
         for run in runs:
-            if times[run.name, run.signature] > 1 and tell_apart(run):
-                run.name = f"{names[run.model]} [{tell_apart(run)}]"
+            groups[run.name, run.signature].append(run)
+        for namesakes in groups.values():
+            texts = {run: detail(run, namesakes) for run in namesakes}
+            if len(set(texts.values())) > 1:
+                for run, text in texts.items():
+                    run.name += f" [{text}]"
+
+
+def seed_label(run: Run) -> str:
+    return f"seed {run.seed or 'default'}"
+
+
+def without_seed(name: str) -> str:
+    return name.rpartition(" [seed ")[0] or name
 
 
 def runs_of(name: str, runs: list[Run]) -> list[Run]:
     """A model's runs. The name of one repeated run also takes the tasks that the model ran only once."""
     chosen = [run for run in runs if f"{run.name} [".startswith(f"{name} [") or name.startswith(f"{run.name} [")]
     if not any(run.name.startswith(name) for run in chosen):
-        raise InputError(f"no model is called {name!r}. There are: {some(dict.fromkeys(run.name for run in runs))}")
+        names = dict.fromkeys(repr(run.name) for run in runs)
+        raise InputError(f"no model is called {name!r}. Choose one of: {some(names, 30)}")
     return chosen
 
 
 def _model_names(models: list[Model]) -> dict[Model, str]:
-    def arguments(model: Model, namesakes: list[Model]) -> list[str]:
-        own = model.public_arguments().items()
-        return [
-            f"{key}={value}"
-            for key, value in own
-            if not is_hidden(value) and any(m.public_arguments().get(key) != value for m in namesakes)
-        ]
-
-    def backend(model: Model, namesakes: list[Model]) -> list[str]:
-        return [model.backend] if any(other.backend != model.backend for other in namesakes) else []
-
-    def folder(model: Model, namesakes: list[Model]) -> list[str]:
-        is_path = PurePath(model.name).name == model.public_name
-        return [PurePath(model.name).parent.name] if is_path and len({m.name for m in namesakes}) > 1 else []
-
-    def number(model: Model, namesakes: list[Model]) -> list[str]:
-        return [f"model {namesakes.index(model) + 1}"] if len(namesakes) > 1 else []
-
     details: dict[Model, list[str]] = {model: [] for model in models}
-    steps: list[Callable[[Model, list[Model]], list[str]]] = [backend, arguments, folder, number]
-    for step in steps:  # Each looks only at the models that the earlier ones left alike.
+    # Each step looks only at the models that the earlier ones left alike.
+    for step in (_backend, _open_arguments, _folder, _hidden_arguments):
         looks = {model: (model.public_name, *details[model]) for model in models}
         for model in models:
             details[model] += filter(None, step(model, [other for other in models if looks[other] == looks[model]]))
-    return {m: f"{m.public_name} ({', '.join(details[m])})" if details[m] else m.public_name for m in models}
+    names = {m: f"{m.public_name} ({', '.join(details[m])})" if details[m] else m.public_name for m in models}
+    for name in set(names.values()):
+        if len(alike := [model for model in sorted(models) if names[model] == name]) > 1:
+            names |= {model: f"{name} (model {number})" for number, model in enumerate(alike, 1)}
+    return names
+
+
+def _backend(model: Model, namesakes: list[Model]) -> list[str]:
+    return [model.backend] if any(other.backend != model.backend for other in namesakes) else []
+
+
+def _open_arguments(model: Model, namesakes: list[Model]) -> list[str]:
+    return [f"{key}={value}" for key, value in _own_arguments(model, namesakes) if not is_hidden(value)]
+
+
+def _folder(model: Model, namesakes: list[Model]) -> list[str]:
+    is_path = PurePath(model.name).name == model.public_name
+    return [PurePath(model.name).parent.name] if is_path and len({other.name for other in namesakes}) > 1 else []
+
+
+def _hidden_arguments(model: Model, namesakes: list[Model]) -> list[str]:
+    """Their digests name a model in the same way in every table, which a number would not."""
+    return [f"{key}={value}" for key, value in _own_arguments(model, namesakes) if is_hidden(value)]
+
+
+def _own_arguments(model: Model, namesakes: list[Model]) -> list[tuple[str, str]]:
+    others = [other.public_arguments() for other in namesakes]
+    return [(key, value) for key, value in model.public_arguments().items() if any(o.get(key) != value for o in others)]

@@ -1,5 +1,6 @@
 """One model's replies to one task, wherever they came from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +23,14 @@ class BackendCheck(NamedTuple):
     caveat: str = ""  # Such as that nobody has checked.
 
 
+class Submitted(NamedTuple):
+    """What a submission says of a run, beyond its replies."""
+
+    date: str
+    history: list[str]
+    older_metrics: dict[str, dict[str, float | None]]  # Empty unless an earlier parser or interval method made them.
+
+
 @dataclass(eq=False)
 class Run:
     model: Model
@@ -38,6 +47,7 @@ class Run:
     revision: str = ""  # The data's commit on the Hub, if that is known.
     servers: frozenset[str] = frozenset()  # A digest of each address that replied.
     resumed: bool = False  # Whether it took replies from earlier runs.
+    submitted: Submitted | None = None
     # These are set once all the runs have been found.
     name: str = ""  # What tables call it: the model's name, and whatever tells it from the other runs.
     backend_check: BackendCheck = field(default_factory=BackendCheck)
@@ -66,11 +76,17 @@ class Run:
     @property
     def caveat(self) -> str:
         """What must stand beside this run's score, besides its signature's caveat."""
-        return "; ".join(filter(None, [self.backend_check.caveat, self.tally.caveat]))
+        return "; ".join(filter(None, [self.meaningless, self.backend_check.caveat, self.tally.caveat]))
+
+    @property
+    def meaningless(self) -> str:
+        return self.signature.meaningless(self.model.backend)
 
     @property
     def history(self) -> list[str]:
         """How the run was put together, unless it was made in one go."""
+        if self.submitted:
+            return self.submitted.history
         notes = []
         if len(self.files) > 1:
             unchecked = "" if self.model.backend else ", whose model is unchecked, as their results files are missing"
@@ -95,9 +111,19 @@ class Run:
 
     @property
     def stamp(self) -> str:
-        """When the harness ran it, or else the name of its file's folder."""
+        """When the harness ran it, or else the name of its file or of that file's folder."""
+        if self.submitted and self.files[0].stem != "submission":
+            return self.files[0].stem
         time, is_log, _ = self.files[-1].name.partition("_samples_")
         return time if is_log else self.files[-1].absolute().parent.name
+
+    @property
+    def date(self) -> str:
+        """The day of the run, as 2027-01-03. Empty if that is not known."""
+        if self.submitted:
+            return self.submitted.date
+        day = re.match(r"(\d{4})(\d\d)(\d\d)_\d+_samples_", self.files[-1].name)
+        return "-".join(day.groups()) if day else ""
 
 
 def how_to_finish(unfinished: Iterable[Length], to_count_as_wrong: str) -> str:

@@ -73,6 +73,10 @@ class Tally(NamedTuple):
         """What must stand beside a score that counts such replies as wrong."""
         return "" if self.withheld else counted_as_wrong(self.statuses)
 
+    @property
+    def counted_as_wrong(self) -> int:
+        return 0 if self.withheld else self.statuses[Status.FAILED] + self.statuses[Status.UNFINISHED]
+
     def value(self, metric: Metric) -> float | None:
         return metric.value(self.counts) if self.ids and (metric in RATES or not self.withheld) else None
 

@@ -17,8 +17,9 @@ HITS, PREDICTED, SUPPORT = (slice(_BLOCKS + n * len(PRIMITIVES), _BLOCKS + (n + 
 class Metric:
     name: str  # As in the task's YAML.
     heading: str
-    from_sums: Callable[[np.ndarray], np.ndarray]  # From sums of rows, for thousands of resamples at once.
+    from_sums: Callable[[np.ndarray], np.ndarray]  # From sums of rows, for all the jackknife's samples at once.
     from_rows: Callable[[np.ndarray], float] | None = None  # A library's own definition, where there is one.
+    ceiling: Callable[[np.ndarray], float] = lambda sums: 1  # What a perfect model gets on the clips with these sums.
 
     def value(self, counts: np.ndarray) -> float:
         return self.from_rows(counts) if self.from_rows else float(self.from_sums(counts.sum(0)))
@@ -44,6 +45,10 @@ def _macro_f1(sums: np.ndarray) -> np.ndarray:
     return f1_by_primitive(sums).mean(-1)
 
 
+def _share_of_primitives_present(sums: np.ndarray) -> float:
+    return float((sums[SUPPORT] > 0).mean())
+
+
 def _weighted_f1(sums: np.ndarray) -> np.ndarray:
     support = sums[..., SUPPORT]
     return ratio((f1_by_primitive(sums) * support).sum(-1), support.sum(-1))
@@ -59,7 +64,7 @@ def _share(column: int, sums: np.ndarray) -> np.ndarray:
 
 ANSWER_ACCURACY = Metric("answer_accuracy", "accuracy", partial(_share, CORRECT))
 INSTANCE_ACCURACY = Metric("instance_accuracy", "instance accuracy", partial(_share, CORRECT))
-MACRO_F1 = Metric("macro_f1", "macro-F1", _macro_f1, partial(_f1_of_rows, "macro"))
+MACRO_F1 = Metric("macro_f1", "macro-F1", _macro_f1, partial(_f1_of_rows, "macro"), _share_of_primitives_present)
 WEIGHTED_F1 = Metric("weighted_f1", "weighted-F1", _weighted_f1, partial(_f1_of_rows, "weighted"))
 
 # Every task reports these, also while its scores are withheld.

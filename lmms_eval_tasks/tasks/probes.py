@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 Frames = list[Image.Image]
 FrameChange = Callable[[Frames, str], Frames]
+BALL_SIZE, BALL_TRAVEL = 0.26, 0.45  # As shares of the frame's shorter side.
 
 
 def mirrored(frames: Frames, clip_id: str) -> Frames:
@@ -25,14 +26,19 @@ def frozen(frames: Frames, clip_id: str) -> Frames:
 
 def with_distractor(frames: Frames, clip_id: str) -> Frames:
     """A bright ball crosses the picture. Its heading comes from the id alone, so it says nothing about the label."""
-    rng = random.Random(f"distractor {clip_id}")
-    width, height = frames[0].size
-    ball, travel, heading = _ball(round(0.26 * min(width, height))), 0.45 * min(width, height), rng.uniform(0, math.tau)
-    left, top = (side * rng.uniform(0.4, 0.6) - ball.width / 2 for side in (width, height))
+    (width, height), (heading, across, down) = frames[0].size, ball_path(clip_id)
+    ball, travel = _ball(round(BALL_SIZE * min(width, height))), BALL_TRAVEL * min(width, height)
+    left, top = width * across - ball.width / 2, height * down - ball.width / 2
     for index, frame in enumerate(frames):
         along = travel * (index / (len(frames) - 1) - 0.5)
         frame.paste(ball, (round(left + along * math.cos(heading)), round(top + along * math.sin(heading))), ball)
     return frames
+
+
+def ball_path(clip_id: str) -> tuple[float, float, float]:
+    """Its heading, in radians clockwise from rightwards, and its midpoint, as shares of the width and the height."""
+    rng = random.Random(f"distractor {clip_id}")
+    return rng.uniform(0, math.tau), rng.uniform(0.4, 0.6), rng.uniform(0.4, 0.6)
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lmms_eval_tasks.data.frames import FRAMES
+from lmms_eval_tasks.data.manifest import REFERENCE_MODEL
 from lmms_eval_tasks.tasks.kinds import KINDS, Kind
 from lmms_eval_tasks.tasks.variants import BUILT_IN, Variant, variant_named
 
@@ -74,6 +75,11 @@ class Signature(NamedTuple):
     def caveat(self) -> str:
         """What must stand beside a score that is not the benchmark's."""
         return "; ".join(filter(None, [self.data_caveat, self.ablation]))
+
+    def meaningless(self, backend: str) -> str:
+        """What must stand beside the score of the model that made the labels. Empty for any other."""
+        is_the_labeller = self.data == "model-labelled" and backend == REFERENCE_MODEL
+        return "meaningless: this model made the labels" if is_the_labeller else ""
 
     def differences(self, other: Signature) -> list[str]:
         pairs = zip(self._fields, self, other, strict=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from lmms_eval_tasks.motion import taxonomy
-from lmms_eval_tasks.motion.taxonomy import LETTERS, STATIC, Labels
+from lmms_eval_tasks.motion.taxonomy import LETTERS, PRIMITIVES, STATIC, Labels
 from lmms_eval_tasks.tasks import paired, probes
 from lmms_eval_tasks.tasks.items import Answer
 from lmms_eval_tasks.tasks.kinds import Kind
@@ -19,8 +19,10 @@ unchanged = partial(Figure, "unchanged", "does not change")
 # The figures of any probe that leaves the truth as it is.
 INVARIANCE = (
     right_on_both("Right with and without the change."),
-    as_it_should(paired.answer_holds, "An answer is given, and it holds, as the truth does."),
-    unchanged(paired.same_answer, "The same answer, or none both times. That is good only beside a high accuracy."),
+    as_it_should(
+        paired.answer_holds, "The answer holds, as the truth does. A guesser's does not, change or no change."
+    ),
+    unchanged(paired.same_answer, "The same answer both times. That is good only beside a high accuracy."),
 )
 
 
@@ -34,10 +36,16 @@ class Variant:
     rotations: int = 1  # How often each question is asked, with its options rotated.
     is_blind: bool = False
     is_guided: bool = False
+    own_chance: float | None = None  # Where the kind's chance level does not apply.
+    chance_name: str = ""  # Where the kind's name for it does not.
 
     def chance(self, kind: Kind, golds: Sequence[Answer]) -> float:
         """The accuracy of a guesser, who must be right in every rotation."""
-        return kind.chance(golds) ** self.rotations
+        return self.own_chance or kind.chance(golds) ** self.rotations
+
+
+def _all_static(labels: Labels) -> Labels:
+    return STATIC
 
 
 BASE = Variant("", figures=())
@@ -50,11 +58,9 @@ MIRROR = Variant(
         right_on_both("Right on the clip and on its mirror image."),
         as_it_should(
             partial(paired.answer_follows, taxonomy.mirror),
-            "Where mirroring changes the truth, left and right swap in the answer. Low means it confuses them.",
+            "Where mirroring changes the truth, left and right swap in the answer.",
         ),
-        unchanged(
-            paired.answer_stays_behind, "The same answer although the truth changed: the direction was not seen."
-        ),
+        unchanged(paired.answer_stays_behind, "The same answer although the truth changed.", "ignores left and right"),
     ),
 )
 REVERSE = Variant(
@@ -65,33 +71,65 @@ REVERSE = Variant(
     (
         right_on_both("Right on the clip played forwards and backwards."),
         as_it_should(
-            partial(paired.answer_follows, taxonomy.reverse),
-            "On moving clips, every direction swaps in the answer. Low means it does not use the order of the frames.",
+            partial(paired.answer_follows, taxonomy.reverse), "On moving clips, every direction swaps in the answer."
         ),
-        unchanged(paired.answer_stays_behind, "The same answer although the truth changed: the order was ignored."),
+        unchanged(
+            paired.answer_stays_behind, "The same answer although the truth changed.", "ignores the order of frames"
+        ),
     ),
 )
 FREEZE = Variant(
     "freeze",
     "Every frame is the clip's first, so the truth is static.",
     probes.frozen,
-    lambda _: STATIC,
+    _all_static,
     (
         right_on_both("Right on the clip, and says static when its first frame is repeated."),
         as_it_should(
-            partial(paired.answer_follows, lambda _: STATIC), "On moving clips, an answer of motion turns into static."
+            partial(paired.after_seeing_motion, partial(paired.answer_follows, _all_static)),
+            "On moving clips, an answer of motion turns into static.",
         ),
-        unchanged(paired.answer_stays_behind, "The same answer with no motion: it was guessed from one picture."),
+        unchanged(
+            partial(paired.after_seeing_motion, paired.answer_stays_behind),
+            "The same motion is named although nothing moves.",
+            "names motion from one picture",
+        ),
+    ),
+    # The best constant answer is always right here, but a model cannot know that it is in this probe.
+    own_chance=1 / len(PRIMITIVES),
+    chance_name="chance (one primitive at random)",
+)
+DISTRACTOR = Variant(
+    "distractor",
+    "A bright ball crosses the picture, and the truth stays.",
+    probes.with_distractor,
+    figures=(
+        *INVARIANCE,
+        Figure(
+            "with_the_ball",
+            "turns with the ball",
+            partial(paired.turns_with_the_ball, 1),
+            "The answer gains a direction that is the ball's. A guesser turns with it as often as against it.",
+            "follows the ball",
+            rival="against_the_ball",
+        ),
+        Figure(
+            "against_the_ball",
+            "turns against the ball",
+            partial(paired.turns_with_the_ball, -1),
+            "The answer gains the opposite direction, as if the ball were scenery that the camera passes.",
+            "follows the ball, taking it for scenery",
+            rival="with_the_ball",
+        ),
     ),
 )
-DISTRACTOR = Variant("distractor", "A bright ball crosses the picture, and the truth stays.", probes.with_distractor)
 BLIND = Variant(
     "blind",
     "The question is asked without any frames.",
     figures=(
-        right_on_both("Right with the frames and without them. Above chance means that the options give answers away."),
-        as_it_should(paired.frames_helped, "Right with the frames but not without them: the video helped."),
-        unchanged(paired.same_answer, "The same answer with no frames at all: the video made no difference."),
+        right_on_both("Right with the frames and without them."),
+        as_it_should(paired.frames_helped, "Right with the frames but not without them."),
+        unchanged(paired.same_answer, "The same answer with no frames at all.", "answers the same without frames"),
     ),
     is_blind=True,
 )
@@ -101,15 +139,22 @@ CIRCULAR = Variant(
     figures=(
         right_on_both("Right in the base run and in all four rotations of the options."),
         as_it_should(paired.same_option, "The letter follows one option through all four rotations."),
-        unchanged(paired.same_letter, "The same letter in all four rotations: it picks a position, not an option."),
+        unchanged(paired.same_letter, "The same letter in all four rotations.", "picks a position"),
     ),
     rotations=len(LETTERS),
+    chance_name="chance (four guesses)",
 )
 GUIDED = Variant(
     "guided",
     "The prompt states the camera's measured motion.",
     figures=(
-        Figure("gain", "gain over unguided", paired.gain, "Accuracy with the cues, less accuracy without them."),
+        Figure(
+            "gain",
+            "gain over unguided",
+            paired.gain,
+            "Accuracy with the cues, less accuracy without them.",
+            is_difference=True,
+        ),
         Figure(
             "cues_alone",
             "cues alone",

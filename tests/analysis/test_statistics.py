@@ -1,41 +1,67 @@
 """Simulations with a known truth: the intervals cover it, and the tests hold their level."""
 
+import runpy
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
+from support.files import perfect, write_manifest, write_run
 
-from lmms_eval_tasks.analysis.intervals import estimates
+from lmms_eval_tasks.analysis.intervals import mean_difference, mean_rate
 from lmms_eval_tasks.analysis.significance import above_chance_p, holm, paired_p
-from lmms_eval_tasks.tasks.kinds import CHOICE, MULTI_LABEL
+from lmms_eval_tasks.motion.taxonomy import valid_sets
+
+SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "intervals.py"))
 
 
-def label_counts(rng, scenes, clips):
-    """Counts by scene for a model whose skill varies from scene to scene."""
-    gold = np.eye(15, dtype=bool)[rng.integers(15, size=(scenes, clips))]
-    guess = np.eye(15, dtype=bool)[rng.integers(15, size=(scenes, clips))]
-    predicted = np.where(rng.random((scenes, clips, 1)) < rng.beta(3, 2, (scenes, 1, 1)), gold, guess)
-    right = (gold == predicted).all(-1, keepdims=True)
-    return np.concatenate([right | True, right, *[right & False] * 3, gold & predicted, predicted, gold], -1).sum(1)
+@pytest.mark.parametrize("clips", [5, 52, 300])
+def test_lone_clips_get_the_exact_interval_which_always_covers(clips):
+    found = [mean_rate((np.arange(clips) < right) * 1.0, np.arange(clips)) for right in range(clips + 1)]
+    low, high = (np.array([estimate[bound] for estimate in found]) for bound in ("low", "high"))
+    for right in (0, 1, clips // 2, clips):
+        assert (low[right], high[right]) == pytest.approx(binomtest(right, clips).proportion_ci(), abs=1e-6)
+    for truth in np.linspace(0.01, 0.99, 99):
+        assert binom.pmf(range(clips + 1), clips, truth)[(low <= truth) & (truth <= high)].sum() >= 0.95
 
 
-@pytest.mark.parametrize(("scenes", "clips"), [(30, 4), (300, 1)])
-def test_intervals_cover(scenes, clips):
-    rng, formulas = np.random.default_rng(0), {metric.name: metric.from_sums for metric in MULTI_LABEL.scores}
-    population = label_counts(rng, 50_000, clips).sum(0)
-    trials = [
-        trial for _ in range(20) for trial in estimates([label_counts(rng, scenes, clips) for _ in range(20)], formulas)
-    ]
-    for name, formula in formulas.items():
-        coverage = np.mean([trial[name]["low"] <= formula(population) <= trial[name]["high"] for trial in trials])
-        print(f"{name} is covered in {coverage:.1%} of the trials")
-        assert 0.92 <= coverage <= 0.985
+@pytest.mark.parametrize("figure", SIMULATION["FIGURES"])
+@pytest.mark.parametrize("sizes", [[1] * 52, [10] * 12])
+def test_intervals_cover(figure, sizes):
+    trial = SIMULATION["FIGURES"][figure]
+    assert min(SIMULATION["coverage"](trial, sizes, skill, 0.5, 200) for skill in (0.02, 0.5, 0.98)) >= 0.93
 
 
-def test_one_scene_gives_no_interval():
-    found = estimates([np.array([[4.0, 3]])], {"accuracy": CHOICE.primary.from_sums})
-    assert found == [{"accuracy": {"value": 0.75, "low": None, "high": None}}]
+def test_scenes_widen_an_interval_only_as_far_as_errors_come_by_scene():
+    def width(right, scenes):
+        estimate = mean_rate(right, scenes)
+        return estimate["high"] - estimate["low"]
+
+    by_scene, scenes = np.repeat([0.0, 1.0], 500), np.arange(1000) // 10
+    scattered = np.random.default_rng(0).permutation(by_scene)
+    assert width(by_scene, scenes) == pytest.approx(width(by_scene[::10], np.arange(100)), rel=0.03)
+    assert width(scattered, scenes) == pytest.approx(width(scattered, np.arange(1000)), rel=0.15)
+    assert mean_rate(by_scene, 0 * scenes) == {"value": 0.5, "low": None, "high": None}
+
+
+def test_a_perfect_models_f1_is_as_sure_as_its_accuracy_although_each_primitive_occurs_once(tmp_path, command):
+    for primitives in (15, 12):
+        data = write_manifest(tmp_path / f"data-{primitives}", valid_sets(1)[:primitives])
+        samples = write_run(tmp_path / f"run-{primitives}", data, "m", perfect, "cls")
+        found = command("score", samples, "--format", "json")[0]["metrics"]
+        accuracy = found["instance_accuracy"]
+        assert 0.7 < accuracy["low"] < accuracy["high"] == 1 and found["failed_rate"]["high"] > 0
+        assert found["weighted_f1"] == pytest.approx(accuracy)
+        assert found["macro_f1"] == pytest.approx({part: value * primitives / 15 for part, value in accuracy.items()})
+
+
+def test_the_interval_of_a_difference_agrees_with_its_test():
+    for wins, losses in product(range(0, 60, 3), range(0, 30, 2)):
+        differences = np.repeat([1, -1, 0], [wins, losses, 200])
+        estimate, p = mean_difference(differences, np.arange(len(differences))), paired_p(differences)
+        assert estimate["low"] < estimate["value"] < estimate["high"]
+        assert 0.03 < p < 0.07 or (estimate["low"] <= 0 <= estimate["high"]) == (p > 0.05)
 
 
 def test_the_paired_test_is_exact():

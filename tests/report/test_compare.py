@@ -18,7 +18,7 @@ def test_only_real_differences_are_called(data, tmp_path, command):
     assert {name: (entry["rank"], entry["above_chance"]) for name, entry in entries.items()} == {
         "best": (1, True),
         "good": (2, True),
-        "close": (2, True),
+        "close": (3, True),
         "guess": (4, False),
     }
     assert entries["good"]["ahead_of"] == ["guess"] and "2-4" in command("compare", tmp_path)

@@ -16,7 +16,7 @@ def test_saved_replies_are_read_anew(data, tmp_path, command):
     rows = [row | {"filtered_resps": f"It is ({row['answer_accuracy']['gold']})."} for row in read_jsonl(samples)]
     samples.write_text(write_jsonl(samples, rows).read_text().replace("parser:2", "parser:0"))
     [entry] = command("score", samples, "--format", "json")
-    assert entry["metrics"]["answer_accuracy"] == {"value": 1, "low": 1, "high": 1} and "parser:0" not in str(entry)
+    assert entry["metrics"]["answer_accuracy"]["value"] == 1 and "parser:0" not in str(entry)
 
 
 def test_a_limited_run_is_scored_only_when_asked_and_is_marked(data, tmp_path, command):
