@@ -21,7 +21,10 @@ def digest(*parts: object) -> str:
 
 def file_states(files: Iterable[Path]) -> list[tuple[str, int, int, int]]:
     """What changes when a file does, without reading it. The ctime catches copies that keep the mtime."""
-    return [(str(file), (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file in files]
+    try:
+        return [(str(file), (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file in files]
+    except OSError as error:  # Such as a link to a file that has gone.
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
 def file_hash(path: Path, hasher: "hashlib._Hash") -> str:

@@ -75,6 +75,8 @@ def _read_clips(rows: dict[str, Row], footage: Footage) -> list[Clip]:
 
 
 def _gold(row: Row) -> Labels:
+    if "labels" not in row.cells:
+        raise row.error(f"`labels` is missing. The row has: {some(row.cells)}")
     labels = row.labels()
     if not is_valid(labels):
         raise row.error(f"`labels` is {ordered(labels)}. Give 1 to 3 primitives, no opposite pair, `static` only alone")

@@ -76,7 +76,7 @@ class Row:
 
 def plain_list(cell: object) -> str:
     """A collection of names or numbers as bare text, without the brackets, quotes and type names that Python prints."""
-    text = TYPE_NAMES.sub("", "" if cell is None else str(cell))
+    text = ", ".join(map(str, cell)) if isinstance(cell, list) else TYPE_NAMES.sub("", str(cell or ""))
     return re.sub(r"""[][(){}'"‘’“”]""", " ", text).strip()
 
 

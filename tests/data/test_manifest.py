@@ -32,7 +32,7 @@ def frames_of(folder, video, form="frames"):
         ("a.csv", "labels\tvideo\tid\nstatic\t.\\frames\t1e3\ntilt up and pan left\tframes\t007"),
         (
             "a.jsonl",
-            '{"ID": "007", "video": "frames", "labels": ["tilt_up", "pan left"]}\r\n\r\n'
+            '{"ID": "007", "video": "frames", "labels": ["tilt_up", "pan\xa0left"]}\r\n\r\n'
             '{"id": 1e3, "video": "frames/", "labels": "static", "scene": null}',
         ),
     ],
@@ -135,6 +135,8 @@ def test_media_that_cannot_show_the_motion_is_refused(folder, command):
     for picture, cause in [(grey_jpeg(0, (16, 32)), "differs in shape"), (grey_jpeg(0, (8200, 8)), "limit of 8192")]:
         (folder / "frames" / "3.jpg").write_bytes(picture)
         assert "3.jpg" in refusal("frames") and cause in refusal("frames")
+    (folder / "frames" / "8.jpg").symlink_to("gone.jpg")
+    assert "8.jpg: No such file" in refusal("frames")
 
 
 @pytest.mark.parametrize(
