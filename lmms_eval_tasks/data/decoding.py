@@ -110,10 +110,12 @@ def _ends_early(stream: av.VideoStream, track: Track, stored: int, ends: dict[in
     return not is_trimmed or bool(ends[stream.index] + slack < start + duration)
 
 
-def decode_track(path: Path, track: Track) -> Iterator[tuple[float, float, av.VideoFrame, float]]:
+def decode_track(path: Path, track: Track, threads: int) -> Iterator[tuple[float, float, av.VideoFrame, float]]:
     """For each frame: when it appears, when it goes, the frame, and the aspect ratio of its pixels."""
     with _opened(path) as container:
-        stream = container.streams[track.stream]  # Not on frame threads, which lose some reports of damage.
+        stream = container.streams[track.stream]
+        # Not PyAV's default, slice threads, on which the H.264 decoder leaves much damage unreported.
+        stream.thread_type, stream.thread_count = "FRAME", threads
         tick, pixel_aspect = stream.time_base, float(stream.sample_aspect_ratio or 1)
         time = until = shift = Fraction(0)
         for index, frame in enumerate(container.decode(stream)):

@@ -81,8 +81,11 @@ class Video:
         return chosen
 
 
-def open_video(path: Path, fps: float | None = None) -> Video:
-    """A video file, or a folder of frames filmed at `fps`. Damage inside a frame shows only when that is read."""
+def open_video(path: Path, fps: float | None = None, threads: int = 1) -> Video:
+    """A video file, or a folder of frames filmed at `fps`. Damage inside a frame shows only when that is read.
+
+    More `threads` decode a file faster, but now and then lose a report of damage. Frames for a model are read on one.
+    """
     if fps is not None and not 0 < fps < math.inf:
         raise InputError(f"the frame rate of {path} is given as {fps:g}. Give a number above 0")
     if path.is_dir():
@@ -92,7 +95,7 @@ def open_video(path: Path, fps: float | None = None) -> Video:
         return Video(path, fps, np.arange(len(files)) / fps, partial(_folder_frames, files, fps))
     track = find_track(path)
     _check_count(path, len(track.times))
-    video = Video(path, float(track.rate), track.times, partial(_file_frames, path, track))
+    video = Video(path, float(track.rate), track.times, partial(_file_frames, path, track, threads))
     rates = (video.rate, len(track.times) / video.duration)
     if fps is not None and not any(math.isclose(fps, rate, rel_tol=RATE_TOLERANCE) for rate in rates):
         raise InputError(
@@ -106,9 +109,9 @@ def _check_count(path: Path, count: int) -> None:
         raise InputError(f"{path} has fewer than 2 frames, so it shows no motion")
 
 
-def _file_frames(path: Path, track: Track) -> Iterator[Frame]:
+def _file_frames(path: Path, track: Track, threads: int) -> Iterator[Frame]:
     count = 0
-    for time, until, frame, pixel_aspect in decode_track(path, track):
+    for time, until, frame, pixel_aspect in decode_track(path, track, threads):
         yield Frame(count, time, until, partial(as_shown, frame, pixel_aspect))
         count += 1
     _check_count(path, count)

@@ -92,6 +92,21 @@ def test_a_cut_off_file_is_refused_before_any_frame(tmp_path, suffix):
             open_video(path)
 
 
+def test_damage_that_the_decoder_notices_is_refused(tmp_path):
+    path, rng = tmp_path / "a.mp4", np.random.default_rng(0)
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", 10, width=128, height=128)
+        for _ in range(6):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(rng.integers(0, 256, (128, 128, 3), np.uint8))))
+        container.mux(stream.encode(None))
+    content = path.read_bytes()
+    # H.264 has no checksum, so the decoder cannot notice every change.
+    with pytest.raises(InputError, match=r"is damaged at 0\.\d+ s"):
+        for start in range(2000, len(content) - 3000, 1000):
+            path.write_bytes(content[:start] + rng.bytes(200) + content[start + 200 :])
+            read_video(path)
+
+
 def test_an_avi_with_dropped_frames_is_whole(tmp_path):
     video = open_video(write_steps(tmp_path / "a.avi", 4, times=[0, 1, 5, 9], rate=10, codec="mpeg4"))
     assert [frame.time for frame in video] == [0, 0.1, 0.5, 0.9]
