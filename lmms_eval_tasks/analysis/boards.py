@@ -48,12 +48,6 @@ class Board:
     def chance_name(self) -> str:
         return self.signature.variant.chance_name or self.signature.kind.chance_name
 
-    @property
-    def title(self) -> str:
-        first = self.entries[0]
-        size = f"partial: {first['items']} of {first['total']}" if first["partial"] else str(first["items"])
-        return f"{self.signature.task}: {size} items, {self.signature.caveat or f'{self.signature.split} split'}"
-
 
 def score_boards(runs: list[Run]) -> list[Board]:
     """A row for each run."""

@@ -32,7 +32,9 @@ def compare(
     task: TaskKind = None,
     form: Form = Format.table,
     html: Annotated[Path | None, typer.Option(help="Also write one page that opens offline.")] = None,
-    details: Annotated[bool, typer.Option("--details", help="Add each model's scores by primitive.")] = False,
+    figures: Annotated[Path | None, typer.Option(help="Also write figures to this folder, as PDF and PNG.")] = None,
+    against: Annotated[str | None, typer.Option(help="Test every other model against this one.")] = None,
+    details: Annotated[bool, typer.Option("--details", help="Add the tables of faults and of primitives.")] = False,
     partial: Partial = False,
     count_as_wrong: CountAsWrong = False,
     data: Data = None,
@@ -45,12 +47,19 @@ def compare(
 
     if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):  # As after `--html predictions/*`.
         raise InputError(f"--html would overwrite {html}. Give it the page's name, such as --html report.html")
+    if html and html.is_dir():
+        raise InputError(f"--html names the folder {html}. Give it the page's name, such as --html report.html")
+    if figures and figures.is_file():
+        raise InputError(f"--figures names the file {figures}. Give it a folder, such as --figures figures")
     gold = load_gold(data, split)
-    compared = boards.compare_boards(
-        finding.find_runs(paths, gold, task and task.value, partial, count_as_wrong=count_as_wrong)
-    )
+    runs = finding.find_runs(paths, gold, task and task.value, partial, count_as_wrong=count_as_wrong)
+    compared = boards.compare_boards(runs, against)
     print(formats.render(compared, form.value, details), end="")
     if html:
         from lmms_eval_tasks.report.page import write_page
 
         write_page(compared, gold, html)
+    if figures:
+        from lmms_eval_tasks.report.figures import write_figures
+
+        write_figures(compared, figures)

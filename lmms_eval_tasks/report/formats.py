@@ -4,29 +4,22 @@ import csv
 import io
 import json
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table as Grid
-from rich.text import Text
 
 from lmms_eval_tasks.analysis.boards import Board, Entry
 from lmms_eval_tasks.errors import printable
-from lmms_eval_tasks.report.tables import Table, board_tables
+from lmms_eval_tasks.report import differences, paper, tables
+from lmms_eval_tasks.report.cells import Cell, Row, Table
+from lmms_eval_tasks.report.latex import as_latex
+from lmms_eval_tasks.report.terminal import as_terminal
 
-LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar\allowbreak{}",
-    "[": "{[}",  # These two would extend the \\ before them.
-    "*": "{*}",
-}
+PLAIN_FIELDS = (
+    *("rank", "ahead_of", "chance", "above_chance", "finding"),
+    *("items", "partial", "counted_as_wrong", "caveat", "origin", "date", "signature", "notes"),
+)
+# An underscore inside a word is no markup, nor is an interval's bracket, unless a link follows it.
+MARKDOWN_MARKS = re.compile(r"[\\`*<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|\[(?![-+\d., ]+\](?![(\[]))|:(?=//)|(?<=www)\.")
 
 
 def render(boards: list[Board], form: str, details: bool = False) -> str:
@@ -35,89 +28,53 @@ def render(boards: list[Board], form: str, details: bool = False) -> str:
         return json.dumps(entries, indent=2) + "\n"
     if form == "csv":
         return as_csv(entries)
-    tables = [table for board in boards for table in board_tables(board, details)]
-    return "\n".join(map({"table": as_terminal, "markdown": as_markdown, "latex": as_latex}[form], tables))
+    chosen = _tables(boards, form == "table", details)
+    if form == "latex":
+        return as_latex(chosen)
+    return "\n".join(map(as_terminal if form == "table" else as_markdown, chosen))
 
 
-def as_terminal(table: Table) -> str:
-    console = Console(highlight=False)
-    console.width = console.width if console.is_terminal else 10_000
-    columns = [[Text(printable(row[index])) for row in table.rows] for index in range(len(table.columns))]
-    widths = [  # Headings wrap to the width of their cells.
-        max(*(cell.cell_len for cell in cells), *map(len, heading.split()), min(len(heading), 9))
-        for heading, cells in zip(table.columns, columns, strict=True)
-    ]
-    with console.capture() as shown:
-        console.print(Text(printable(table.title), "bold"))
-        for panel in _panels(widths, 2 if table.columns[0] == "#" else 1, console.width):
-            grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-            for index in panel:
-                grid.add_column(table.columns[index], max_width=widths[index], overflow="fold")
-            for row in zip(*(columns[index] for index in panel), strict=True):
-                grid.add_row(*row)
-            console.print(grid)
-        for note in table.notes:
-            console.print(Text(printable(note), "dim"), soft_wrap=True)
-    return re.sub(r"(?m) +$", "", shown.get())
-
-
-def _panels(widths: list[int], names: int, room: int) -> list[list[int]]:
-    """The columns in groups that fit the terminal. Each group starts with the columns that name a row."""
-    panels = [list(range(names + 1))]
-    for index in range(names + 1, len(widths)):
-        if sum(widths[column] + 3 for column in (*panels[-1], index)) > room:
-            panels.append(list(range(names)))
-        panels[-1].append(index)
-    return panels
+def _tables(boards: list[Board], in_terminal: bool, details: bool) -> Iterator[Table]:
+    """A document gets the paper's table and what an option asked for. A terminal also gets each task's own table."""
+    if not in_terminal or any(board.chance is not None for board in boards):
+        yield paper.paper_table(boards)
+    if against := differences.against(boards):
+        yield against
+    if not (in_terminal or details):
+        return
+    if ablations := differences.ablations(boards):
+        yield ablations
+    for board in boards:
+        is_paired = tables.is_paired(board)
+        if details or not (is_paired or paper.is_ablation(board)):
+            yield tables.leaderboard(board)
+        if is_paired:
+            yield tables.paired(board)
+        if details and (diagnosed := tables.diagnosed(board)):
+            yield tables.faults(board)
+            yield from (tables.primitives(board, entry) for entry in diagnosed)
 
 
 def as_markdown(table: Table) -> str:
     def text(raw: str) -> str:
-        # An underscore inside a word is no markup, nor is an interval's bracket, unless a link follows it.
-        marks = r"[\\`*<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|\[(?![-\d., ]+\](?![(\[]))|:(?=//)|(?<=www)\."
-        return re.sub(marks, r"\\\g<0>", printable(raw))
+        return MARKDOWN_MARKS.sub(r"\\\g<0>", printable(raw))
+
+    def cell(content: Cell) -> str:
+        if isinstance(content, str):
+            return text(content)
+        number = f"**{content.text}**" if content.best else text(content.text)
+        return f"{number} {content.detail}".rstrip()
 
     def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(map(text, cells))} |"
+        return f"| {' | '.join(cells)} |"
 
-    grid = [line(table.columns), "|" + "---|" * len(table.columns), *map(line, table.rows)]
-    return "\n\n".join([f"**{text(table.title)}**", "\n".join(grid), *map(text, table.notes)]) + "\n"
+    def row(cells: Row) -> str:
+        return line(map(cell, cells) if len(cells) > 1 else [f"*{cell(cells[0])}*", *[""] * (len(table.columns) - 1)])
 
-
-def as_latex(table: Table) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    def heading(column: str) -> str:  # Stacked, so that a table with many columns still fits the page.
-        words = re.findall(r"\S.{0,9}(?= |$)|\S+", column)
-        return r"\shortstack[l]{" + r"\\".join(map(_latex_text, words)) + "}"
-
-    lines = [
-        r"\begin{table}[htbp] % Needs \usepackage{booktabs}.",
-        r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{_latex_text(table.title)}}}",
-        rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}",
-        r"\toprule",
-        line(map(heading, table.columns)),
-        r"\midrule",
-        *(line(map(_latex_text, row)) for row in table.rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-        *(rf"\par {_latex_text(note)}" for note in table.notes),
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _latex_text(raw: str) -> str:
-    """What pdflatex has no glyph for is written as its code point."""
-    typeset = re.compile("[ -~ßøØæÆ]|[aeiouyAEIOUYnN][\u0300-\u0303\u0308]|[cC]\u0327")
-    return "".join(
-        LATEX.get(c, c)
-        if c.isascii() or (c < "Ā" and typeset.fullmatch(unicodedata.normalize("NFD", c)))
-        else f"U+{ord(c):04X}"
-        for c in printable(raw)
-    )
+    grid = [line(map(text, table.full_headings)), "|" + "---|" * len(table.columns), *map(row, table.rows)]
+    notes = map(text, table.notes)
+    signatures = (f"`{signature}`" for signature in table.signatures)
+    return "\n\n".join([f"**{text(table.title)}**", "\n".join(grid), *notes, *signatures]) + "\n"
 
 
 def as_csv(entries: list[Entry]) -> str:
@@ -133,9 +90,14 @@ def as_csv(entries: list[Entry]) -> str:
 def flat(entry: Entry) -> dict[str, Any]:
     row = {"model": entry["model"], "task": entry["task"]}
     for name, estimate in (entry["metrics"] | entry.get("paired", {})).items():
-        row |= {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}
-    rest = ("rank", "ahead_of", "chance", "above_chance", "items", "partial", "caveat", "origin", "signature", "notes")
-    return row | {name: entry[name] for name in rest if name in entry} | entry.get("diagnosis", {}).get("faults", {})
+        row[name] = estimate["value"]
+        row |= {f"{name}_{part}": estimate[part] for part in ("low", "high", "sd") if part in estimate}
+    if "seeds" in entry:
+        row["seeds"] = len(entry["seeds"])
+    for test in ("against", "ablation"):
+        row |= {f"{test}_{part}": value for part, value in entry.get(test, {}).items() if part != "stock"}
+    row |= {name: entry[name] for name in PLAIN_FIELDS if name in entry}
+    return row | entry.get("diagnosis", {}).get("faults", {})
 
 
 def _csv_cell(value: Any) -> Any:

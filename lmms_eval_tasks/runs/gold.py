@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lmms_eval_tasks import settings
 from lmms_eval_tasks.data.clips import ClipSet
+from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.runs.models import Model
@@ -23,7 +24,7 @@ class Gold:
     check_backend: Callable[[Model, Signature], BackendCheck]
     data: str | None = None
     split: str | None = None
-    _loaded: dict[tuple[str, str | None], ClipSet] = field(default_factory=dict)
+    _loaded: dict[tuple[str, str | None, int], ClipSet] = field(default_factory=dict)
     _items: dict[tuple[str, str], dict[Key, Item]] = field(default_factory=dict)
 
     def chosen(self, split: str | None = None) -> ClipSet:
@@ -33,12 +34,12 @@ class Gold:
                 return self._load(settings.data(self.data), split)
         return self._load(settings.data(self.data), self.split)
 
-    def behind(self, signature: Signature, hint: str | None = None) -> ClipSet:
+    def behind(self, signature: Signature, hint: str | None = None, frames: int = FRAMES) -> ClipSet:
         """The clips that a run was made on: known by their hash, and looked for where the user or the run says."""
         usual = {"demo": "demo", "release": ""}.get(signature.data)
         for place in (settings.data(self.data) or None, hint, usual):
             with suppress(InputError):
-                clips = None if place is None else self._load(place, signature.split)
+                clips = None if place is None else self._load(place, signature.split, frames)
                 if clips and clips.hash == signature.hash:
                     return clips
         if self.data:
@@ -63,10 +64,10 @@ class Gold:
             self._items[task.name, clips.hash] = {item.key: item for item in items}
         return self._items[task.name, clips.hash]
 
-    def _load(self, data: str, split: str | None) -> ClipSet:
-        if (data, split) not in self._loaded:
-            self._loaded[data, split] = load_clips(data, split)
-        return self._loaded[data, split]
+    def _load(self, data: str, split: str | None, frames: int = FRAMES) -> ClipSet:
+        if (data, split, frames) not in self._loaded:
+            self._loaded[data, split, frames] = load_clips(data, split, frames)
+        return self._loaded[data, split, frames]
 
 
 def check_ids(where: Path, given: Collection[str], known: Collection[str], partial: bool = False) -> None:

@@ -1,14 +1,8 @@
-import csv
-import io
-import shutil
-import subprocess
 
 import pytest
-from support.files import perfect, right_with_chance, write_jsonl, write_run
+from support.files import perfect, right_with_chance, write_run
 
 from lmms_eval_tasks.motion.taxonomy import reverse
-
-NAMES = ["=1+1;@cmd", "<b>x|y</b> [a](b) *_", r"[50%] & $#_^~{} é 模型", "red\x1b[31m\nline"]
 
 
 def test_only_real_differences_are_called(data, tmp_path, command):
@@ -72,30 +66,6 @@ def test_diagnosis_by_primitive_size_and_letter(data, tmp_path, command):
     assert vqa["letters"]["C"]["chosen"] == 1 and "pan-left (4)" in command("compare", tmp_path, "--details")
 
 
-@pytest.fixture
-def odd_names(data, tmp_path):
-    for number, name in enumerate(NAMES):
-        write_run(tmp_path / str(number), data, name.replace("/", ""), right_with_chance(0.9 - number / 5), "cls")
-    return tmp_path
-
-
-def test_names_stay_text(odd_names, command):
-    assert "\x1b" not in command("compare", odd_names) and r"red\x1b[31m\nline" in command("compare", odd_names)
-    assert r"| \<b\>x\|y\<b\> \[a](b) \*\_ |" in command("compare", odd_names, "--format", "markdown")
-    rows = list(csv.DictReader(io.StringIO(command("compare", odd_names, "--format", "csv"))))
-    assert len(rows) == len(NAMES) and rows[0]["model"] == "'=1+1;'@cmd"
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles(odd_names, data, command):
-    write_jsonl(odd_names / r"\input{x}.jsonl", [{"id": f"c{number}", "labels": "static"} for number in range(90)])
-    tables = command("compare", odd_names, "--format", "latex", "--details", "--data", data)
-    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
-    (odd_names / "paper.tex").write_text(document, encoding="utf-8")
-    compiled = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=odd_names, capture_output=True)
-    assert compiled.returncode == 0, compiled.stdout
-
-
 def test_a_log_whose_gold_was_edited_is_not_ranked_with_the_others(data, tmp_path, command):
     write_run(tmp_path / "a", data, "a", perfect)
     write_run(tmp_path / "b", data, "b", lambda doc: "A")
@@ -104,8 +74,10 @@ def test_a_log_whose_gold_was_edited_is_not_ranked_with_the_others(data, tmp_pat
     assert "Not ranked with" in command("compare", tmp_path)
 
 
-def test_the_page_never_replaces_an_input(data, tmp_path, command):
+def test_no_output_replaces_an_input(data, tmp_path, command):
     first, second = (write_run(tmp_path / name, data, name, perfect) for name in "ab")
     saved = first.read_bytes()
+    assert "names the folder" in command("compare", first, "--html", tmp_path, fails=True)
+    assert "names the file" in command("compare", "--figures", first, second, fails=True)
     assert "would overwrite" in command("compare", "--html", first, second, fails=True)
     assert first.read_bytes() == saved

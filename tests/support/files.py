@@ -87,7 +87,7 @@ def write_run(folder, data, model, reply, task="vqa", only=slice(None), stamp="2
     kind, _, variant = task.partition("_")
     utils = {"vqa": vqa, "cls": cls}[kind]
     docs = utils.TASK.vary(BUILT_IN[variant]).docs(
-        load_clips(str(data)), config.pop("form", "frames"), config.pop("cues", None)
+        load_clips(str(data), frames=config.pop("frames", 8)), config.pop("form", "frames"), config.pop("cues", None)
     )
     replies = {position: reply(doc) for position, doc in list(enumerate(docs))[only]}
     rows = [

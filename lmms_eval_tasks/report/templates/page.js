@@ -1,6 +1,15 @@
-"use strict";
+// The address holds the whole view. A control only changes the address, and `show` draws what that says.
 const data = JSON.parse(document.getElementById("data").textContent);
-const LETTERS = "ABCD";
+const pages = [...document.querySelectorAll("main")];
+const currentView = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const address = (view) => `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`;
+const NO_FILTERS = { show: "all", model: "", primitive: "", named: "", search: "", clip: "" };
+
+// Stepping through clips and typing replace the last address, so that Back undoes a choice and not a keystroke.
+function go(changes, method = "pushState") {
+  history[method](null, "", address({ ...currentView(), ...changes }));
+  show();
+}
 
 // Text always goes in as text nodes, never as markup.
 function element(tag, className, ...children) {
@@ -9,87 +18,147 @@ function element(tag, className, ...children) {
   return node;
 }
 
-function confusion(section, board) {
-  const select = section.querySelector("select");
-  select.append(...board.models.map((name, index) => new Option(name, index)));
-  const columns = [...data.primitives, "nothing"];
-  select.onchange = () => {
-    const { primitives, mistaken_for: mistakes } = board.diagnoses[select.value];
-    const rows = data.primitives.map((truth) => {
-      const { recall, support } = primitives[truth];
-      const cells = columns.map((named) => {
-        const count = named === truth ? Math.round(recall * support) : (mistakes[truth]?.[named] ?? 0);
-        const share = support ? count / support : 0;
-        const cell = element("td", `${named === truth ? "" : "miss"} ${share > 0.6 ? "hot" : ""}`, count || "");
-        cell.style.setProperty("--heat", share);
-        return cell;
-      });
-      return element("tr", "", element("th", "", truth), ...cells);
-    });
-    const headings = ["", ...columns].map((name) => element("th", "", element("span", "", name)));
-    const head = element("thead", "", element("tr", "", ...headings));
-    section.querySelector("table").replaceChildren(head, element("tbody", "", ...rows));
-  };
-  select.onchange();
+// The filters
+
+function repliesTo(item, board) {
+  return board.models.map((model, index) => {
+    const [answer, named] = data.readings[item.readings[index]];
+    return { model, answer, named, right: answer === item.gold, text: data.replies[item.replies[index]] };
+  });
 }
 
-function showCase(section, board, item) {
+const SHOWS = {
+  errors: (replies) => replies.some((reply) => !reply.right),
+  "all-wrong": (replies) => replies.every((reply) => !reply.right),
+  all: () => true,
+};
+
+// Whether the confusion matrix counts the reply in this row and column. With no column: anywhere off the diagonal.
+function isInCell(item, reply, row, column) {
+  const missed = !reply.named.includes(row);
+  const instead = reply.named.filter((name) => !item.labels.includes(name));
+  if (!item.labels.includes(row)) return false;
+  if (column === row) return !missed;
+  return missed && (!column || (instead.length ? instead : ["nothing"]).includes(column));
+}
+
+function matches(item, board, view) {
+  const replies = repliesTo(item, board);
+  const chosen = replies.filter((reply) => !view.model || reply.model === view.model);
+  const disagree = new Set(replies.map((reply) => reply.answer)).size > 1;
+  return (
+    item.name.toLowerCase().includes(view.search.trim().toLowerCase()) &&
+    (view.show === "disagree" ? disagree : SHOWS[view.show](chosen)) &&
+    (!view.primitive || chosen.some((reply) => isInCell(item, reply, view.primitive, view.named)))
+  );
+}
+
+// The browser
+
+function drawBrowser(section, board, view) {
   const find = (selector) => section.querySelector(selector);
-  const clip = data.clips[`${board.hash}/${item.id}`];
-  find("video").hidden = !clip;
-  if (clip) find("video").src = `data:video/mp4;base64,${clip}`;
-  find(".id").textContent = clip ? item.id : `${item.id} (its clip is not in this page)`;
+  const items = board.items.filter((item) => matches(item, board, view));
+  const place = Math.max(0, items.findIndex((item) => item.name === view.clip));
+  const move = (step) => go({ clip: items.at((place + step) % items.length).name }, "replaceState");
+  find(".previous").onclick = () => move(-1);
+  find(".next").onclick = () => move(1);
+  find(".previous").disabled = find(".next").disabled = find(".case").hidden = !items.length;
+  find("[name=named]").disabled = !view.primitive;
+  find(".place").textContent = items.length ? `${place + 1} of ${items.length}` : "no clips";
+  find(".lost").hidden = !view.clip || items[place]?.name === view.clip;
+  if (items.length) drawCase(find, board, items[place], view.model);
+}
+
+function drawCase(find, board, item, chosen) {
+  find(".player").hidden = item.video === null;
+  find(".no-video").hidden = item.video !== null;
+  if (item.video !== null) play(find, data.videos[item.video], board.frames);
+  find(".id").textContent = item.name;
   const cue = item.cue ? `\nCue: ${item.cue.join(", ") || "unknown"}` : "";
   find(".gold").textContent = `Gold: ${item.labels.join(", ")}${cue}`;
-  const option = (text, index) =>
-    element("li", LETTERS[index] === data.texts[item.gold] ? "right" : "", `(${LETTERS[index]}) ${text}`);
+  const option = (text) => element("li", text.startsWith(`(${item.gold})`) ? "right" : "", text);
   find(".options").replaceChildren(...item.options.map(option));
-  const rows = item.replies.map(([parsed, reply], model) => {
-    const right = parsed === item.gold;
-    const answer = element("td", right ? "right" : "wrong", `${right ? "✓" : "✗"} ${data.texts[parsed] || "no answer"}`);
-    const text = element("td", "", element("div", "reply", data.texts[reply]));
-    return element("tr", "", element("td", "", board.models[model]), answer, text);
-  });
-  find("tbody").replaceChildren(...rows);
-}
-
-function browser(section, board) {
-  const [show, model, primitive] = section.querySelectorAll("select");
-  model.append(...board.models.map((name, index) => new Option(`Errors of ${name}`, index)));
-  primitive.append(...data.primitives.map((name) => new Option(name)));
-  const isWrong = (item) => ([parsed]) => parsed !== item.gold;
-  const kinds = {
-    errors: (item) => item.replies.some(isWrong(item)),
-    disagree: (item) => new Set(item.replies.map(([parsed]) => parsed)).size > 1,
-    "all-wrong": (item) => item.replies.every(isWrong(item)),
-    all: () => true,
+  const replies = repliesTo(item, board).sort((a, b) => (b.model === chosen) - (a.model === chosen));
+  const row = ({ model, right, answer, text }) => {
+    const verdict = element("td", right ? "right" : "wrong", `${right ? "✓" : "✗"} ${answer}`);
+    return element("tr", "", element("th", "", model), verdict, element("td", "", element("div", "reply", text)));
   };
-  let place = 0;
-  function move(step) {
-    const items = board.items
-      .filter(kinds[show.value])
-      .filter((item) => !model.value || isWrong(item)(item.replies[model.value]))
-      .filter((item) => !primitive.value || item.labels.includes(primitive.value));
-    place = step && items.length ? (place + step + items.length) % items.length : 0;
-    section.querySelector(".place").textContent = items.length ? `${place + 1} of ${items.length}` : "no clips";
-    section.querySelector(".case").hidden = !items.length;
-    if (items.length) showCase(section, board, items[place]);
-  }
-  for (const select of [show, model, primitive]) select.onchange = () => move(0);
-  section.querySelector(".previous").onclick = () => move(-1);
-  section.querySelector(".next").onclick = () => move(1);
-  move(0);
+  find("tbody").replaceChildren(...replies.map(row));
 }
 
-const tabs = document.querySelectorAll("nav button");
-const pages = document.querySelectorAll("main");
-function showBoard(chosen) {
-  pages.forEach((page, index) => (page.hidden = index !== chosen));
-  tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", index === chosen));
+// A video lasts a second, whatever its number of frames.
+function play(find, base64, frames) {
+  const video = find("video");
+  const frame = () => Math.min(frames - 1, Math.floor(video.currentTime * frames));
+  const step = (by) => {
+    video.pause();
+    video.currentTime = (((frame() + by + frames) % frames) + 0.5) / frames;
+  };
+  video.onplay = video.onpause = video.onseeked = video.onloadeddata = () => {
+    find(".pause").textContent = video.paused ? "Play" : "Pause";
+    find(".frame").textContent = video.paused ? `frame ${frame() + 1} of ${frames}` : "";
+  };
+  find(".pause").onclick = video.onclick = () => (video.paused ? video.play() : video.pause());
+  find(".back").onclick = () => step(-1);
+  find(".forward").onclick = () => step(1);
+  video.src = `data:video/mp4;base64,${base64}`;
 }
-pages.forEach((page, index) => {
-  page.querySelectorAll(".confusion").forEach((section) => confusion(section, data.boards[index]));
-  page.querySelectorAll(".browser").forEach((section) => browser(section, data.boards[index]));
-  tabs[index].onclick = () => showBoard(index);
-});
-showBoard(0);
+
+// The confusion matrix
+
+function drawMatrix(section, board, { matrix: model }) {
+  const { primitives, mistaken_for: mistakes } = board.diagnoses[board.models.indexOf(model)];
+  const percent = (share) => (share === null ? "" : (100 * share).toFixed(1));
+  const rows = data.primitives.map((primitive) => {
+    const { hits, support, precision, recall } = primitives[primitive];
+    const cells = [...data.primitives, "nothing"].map((named) => {
+      const count = named === primitive ? hits : mistakes[primitive]?.[named];
+      if (!count) return element("td", "");
+      const cell = element("td", named === primitive ? "" : "miss", element("button", "", count));
+      cell.style.setProperty("--heat", count / support);
+      cell.firstChild.title = `Show these clips: ${primitive}, named as ${named}`;
+      cell.onclick = () => {
+        go({ ...NO_FILTERS, model, primitive, named });
+        section.closest("main").querySelector(".browser").scrollIntoView();
+      };
+      return cell;
+    });
+    const scores = [support, percent(precision), percent(recall)].map((text) => element("td", "plain", text));
+    return element("tr", "", element("th", "", primitive), ...cells, ...scores);
+  });
+  section.querySelector("tbody").replaceChildren(...rows);
+  section.querySelector(".whose").textContent = `Model: ${model}.`;
+}
+
+// The whole view
+
+function show() {
+  const view = currentView();
+  const page = pages.find((page) => page.dataset.name === view.task) ?? pages[0];
+  for (const other of pages) other.hidden = other !== page;
+  for (const tab of document.querySelectorAll("nav button")) tab.ariaPressed = tab.value === page.dataset.name;
+  if (!page.querySelector(".browser")) return;
+  for (const control of page.querySelectorAll("[name]")) {
+    control.value = view[control.name] ?? "";
+    if (control.selectedIndex < 0) control.selectedIndex = 0; // The address names nothing that this menu has.
+    view[control.name] = control.value;
+  }
+  const board = data.boards[pages.indexOf(page)];
+  drawBrowser(page.querySelector(".browser"), board, view);
+  drawMatrix(page.querySelector(".confusion"), board, view);
+}
+
+for (const tab of document.querySelectorAll("nav button")) tab.onclick = () => go({ task: tab.value, clip: "" });
+for (const menu of document.querySelectorAll("select")) {
+  const reset = { matrix: {}, primitive: { clip: "", named: "" } }[menu.name] ?? { clip: "" };
+  menu.onchange = () => {
+    const hits = menu.name === "named" && menu.value === currentView().primitive; // They are no errors.
+    go({ ...reset, ...(hits && { show: "all" }), [menu.name]: menu.value });
+  };
+}
+// An id is looked for among all clips, or a search for one that every model got right would find nothing.
+for (const box of document.querySelectorAll("[name=search]")) {
+  box.oninput = () => go({ ...NO_FILTERS, model: currentView().model, search: box.value }, "replaceState");
+}
+onpopstate = onpageshow = show;
+show();
