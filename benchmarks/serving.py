@@ -92,7 +92,7 @@ class Order:
 
 
 def unseen_clips(folder: Path, count: int) -> Path:
-    """The demo's clips, each marked with a random colour, so that no turn finds an earlier one's frames in the cache."""
+    """The demo's clips, each marked with a random colour, so that the server has seen none of them."""
     rows = []
     for number, clip in enumerate(islice(cycle(load_clips("demo").clips), count)):
         (folder / str(number)).mkdir()

@@ -137,7 +137,7 @@ class Evaluation:
                 raise checks.nothing_to_resume(folder, runs, first.model, first.signature)
 
     def generate(self, stock: Callable[[list[Any]], list[Any]], requests: list[Any]) -> list[Any]:
-        return dispatch.ask(self.lm, stock, requests, self)
+        return dispatch.ask(self.lm, stock, requests, self, is_cached=bool(self.options.get("response_cache")))
 
     def clip(self, request: Any) -> Hashable | None:
         """Equal for requests with the same frames, and None for another task's request."""

@@ -5,6 +5,7 @@ The harness imports this module in every run, of any task, so it imports the res
 
 from __future__ import annotations
 
+import copy
 import inspect
 import sys
 import traceback
@@ -13,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache, partial, wraps
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import MethodType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from lmms_eval_tasks.errors import InputError
@@ -158,6 +159,33 @@ def _patch_run(patched: ExitStack, evaluation: Evaluation, responses: Any) -> No
         signatures = {name: str(asked.signature) for name, asked in evaluation.tasks.items()}
         patched.enter_context(replaced(responses, "_task_fingerprints", lambda stock: stock | signatures))
         patched.enter_context(replaced(responses, "_is_valid_response", lambda stock: partial(_may_cache, stock)))
+
+
+def generate_of_copy(lm: Any) -> Callable[[list[Any]], list[Any]]:
+    """`generate_until` of a shallow copy of the backend, set up for many small calls. Other tasks use the original."""
+    twin = copy.copy(lm)
+    # Only rank 0 draws a progress bar for each call. The ranks must still differ, as some backends name files by them.
+    twin._rank = target(lm, "_rank") + lm.world_size
+    if hasattr(lm, "adaptive_concurrency"):  # The dispatch adapts, over all the calls.
+        twin.adaptive_concurrency = False
+    if hasattr(lm, "disable_log_stats"):  # vLLM's counters are running totals, which the harness would add up.
+        twin.disable_log_stats = True
+    if type(getattr(lm, "client", None)).__name__ == "AsyncOpenAI":
+        from openai import DefaultAsyncHttpxClient
+
+        # Each call has its own event loop, which no connection may outlive and no other thread may share.
+        fresh = {"http_client": DefaultAsyncHttpxClient(), "default_headers": {"Connection": "close"}}
+        twin.client = target(lm.client, "with_options")(**fresh)
+    return MethodType(type(lm).generate_until, twin)
+
+
+@contextmanager
+def without_call_summaries() -> Iterator[None]:
+    """The harness logs a line of timings after each call. They still add up to its table of throughput."""
+    from lmms_eval.models.model_utils import gen_metrics
+
+    with replaced(gen_metrics, "eval_logger", lambda stock: SimpleNamespace(info=stock.debug)):
+        yield
 
 
 @contextmanager

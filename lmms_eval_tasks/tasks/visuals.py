@@ -1,6 +1,7 @@
 """How a doc's frames reach a model."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -13,10 +14,17 @@ from lmms_eval_tasks.tasks.probes import Frames
 from lmms_eval_tasks.tasks.task import Doc
 from lmms_eval_tasks.tasks.variants import Variant
 
+# Most API backends send each image as a PNG, and making those is most of their work. Pillow takes these settings
+# from the image. They halve the time, for slightly larger files with the same pixels.
+FAST_PNG = {"compress_level": 1, "compress_type": zlib.Z_HUFFMAN_ONLY}
+
 
 def frames(doc: Doc, variant: Variant) -> Frames:
     images = [decode(picture.read()) for picture in _pictures(doc)]
-    return variant.frames(images, doc["id"]) if variant.frames else images
+    shown = variant.frames(images, doc["id"]) if variant.frames else images
+    for image in shown:
+        image.encoderinfo = dict(FAST_PNG)
+    return shown
 
 
 def visuals(doc: Doc, variant: Variant, container: str = "") -> list[Any]:
