@@ -13,6 +13,8 @@ Needs = dict[str, str] | str  # The arguments that a backend needs, or the reaso
 # The backends' arguments for sampling a video. A limit that the clip stays within takes nothing from it.
 COUNTS = ("nframes", "num_frame", "num_frames")
 LIMITS = ("fps", "max_frame_num", "max_frames", "max_frames_num", "max_num_frames", "video_fps")
+# The most new tokens that these backends pass on. They lower a larger budget in silence.
+MOST_TOKENS = {"claude": 4096, "gpt4o_audio": 4096, "gpt4v": 4096, "qwen_vl_api": 1500}
 
 
 def needs(backend: str, form: str, frames: int = 8) -> Needs | None:
@@ -60,6 +62,14 @@ def ignored_argument(model: Model, form: str, frames: int = 8) -> str:
                 f"{name}={text} has no effect with frames input: the model would get {frames} images. "
                 "Drop it, and choose the number of frames with CAMERAMOTION_FRAMES"
             )
+    return ""
+
+
+def budget_problem(backend: str, budget: int | None) -> str:
+    """Why the backend would not keep to that max_new_tokens, with the fix. Otherwise empty."""
+    most = MOST_TOKENS.get(backend)
+    if most and budget and budget > most:
+        return f"{backend} allows {most} new tokens at most. Use --gen_kwargs max_new_tokens={most}, or --model openai"
     return ""
 
 

@@ -72,10 +72,12 @@ def check_task(task: Any, lm: Any, options: Mapping[str, Any]) -> None:
         )
 
 
-def check_backend(model: Model, signature: Signature, batch_size: int | str | None) -> None:
+def check_backend(model: Model, signature: Signature, batch_size: int | str | None, budget: int | None) -> None:
     if problem := backends.frame_problem(model, signature.input, batch_size or 1, signature.frame_count):
         raise InputError(problem)
     if problem := backends.ignored_argument(model, signature.input, signature.frame_count):
+        raise InputError(problem)
+    if problem := backends.budget_problem(model.backend, budget):
         raise InputError(problem)
 
 

@@ -69,7 +69,8 @@ class AskedTask:
         )
         with patches.added_to_docs(task, ["doc_to_visual", "doc_to_messages"], self.about_frames):
             self.signature = signature_of(task, self.docs, not lm.is_simple, options.get("system_instruction"))
-        checks.check_backend(self.model, self.signature, options.get("batch_size"))
+        budget = config.generation_kwargs.get("max_new_tokens")
+        checks.check_backend(self.model, self.signature, options.get("batch_size"), budget)
         self._suit_backend()
 
         address = self.command.address or str(getattr(getattr(lm, "client", None), "base_url", ""))

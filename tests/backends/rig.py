@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 from unittest.mock import MagicMock
+from urllib.parse import urlparse
 
 import pytest
 import torch
@@ -20,8 +21,9 @@ from lmms_eval_tasks.harness.registration import FOLDERS
 from lmms_eval_tasks.runs.models import Command
 
 from . import tiny
+from .asking import stub_sglang_launcher
 from .server import name_attachments, serve
-from .stamps import frames_in, name_image, name_tensor, reply, stamped_set
+from .stamps import NUMBERS, frames_in, name_image, name_tensor, reply, stamped_set
 
 TINY = {
     "qwen2_5_vl": tiny.qwen2_5_vl,
@@ -41,20 +43,22 @@ class Case(NamedTuple):
     arguments: str = ""
     simple: bool = False
     batch_size: int = 1
+    frames: int = 8
 
     def __str__(self):
         flags = ["--force_simple"] * self.simple + [f"--batch_size {self.batch_size}"] * (self.batch_size > 1)
-        return " ".join(filter(None, [self.backend, self.form, self.arguments, *flags]))
+        form = self.form if self.frames == 8 else f"{self.form} of {self.frames}"
+        return " ".join(filter(None, [self.backend, form, self.arguments, *flags]))
 
     @property
     def intact(self):
-        return {"" if self.form == "none" else "01234567"}
+        return {"" if self.form == "none" else NUMBERS[: self.frames]}
 
     @property
     def problem(self):
         config = {"model": self.backend, "model_args": self.arguments}
         model = Command.from_config(config | {"force_simple": self.simple}).model
-        return frame_problem(model, self.form, self.batch_size)
+        return frame_problem(model, self.form, self.batch_size, self.frames)
 
 
 class Rig(NamedTuple):
@@ -68,6 +72,8 @@ class Rig(NamedTuple):
             for name, value in self.environment.items():
                 patch.setenv(name, value)
             patch.setenv("CAMERAMOTION_INPUT", "video" if case.form == "video" else "frames")
+            patch.setenv("CAMERAMOTION_FRAMES", str(case.frames))
+            patch.setenv("CAMERAMOTION_DATA", str(stamped_set(self.folder / f"clips-{case.frames}", case.frames)))
             patch.setattr(checks, "check_backend", lambda *_: None)
             patch.setattr(lmms, "clean", lambda _: None)  # Its garbage collection takes longer than a run.
             arguments = ",".join(filter(None, [self._stand_in(patch, case.backend), case.arguments]))
@@ -94,6 +100,9 @@ class Rig(NamedTuple):
         if backend in ("vllm", "vllm_generate", "sglang"):
             _engines(patch)
             return f"model={tiny.save(tiny.qwen2_5_vl, self.folder / 'qwen2_5_vl')},disable_log_stats=True"
+        if backend == "srt_api":
+            stub_sglang_launcher(patch)
+            return f"port={urlparse(self.environment['OPENAI_API_BASE']).port},num_processes=2"
         if backend in STUBS:
             STUBS[backend](patch, backend)
             return f"pretrained={tiny.save(tiny.llava, self.folder / 'llava')},device=cpu,device_map=cpu"
@@ -102,9 +111,8 @@ class Rig(NamedTuple):
 
 @contextmanager
 def rig(folder):
-    settings = {"HF_HOME": str(folder / "home"), "CAMERAMOTION_DATA": str(stamped_set(folder / "clips"))}
     with serve() as (requests, environment):
-        yield Rig(folder, requests, environment | settings)
+        yield Rig(folder, requests, environment | {"HF_HOME": str(folder / "home")})
 
 
 def _source(backend, kind="simple"):

@@ -18,7 +18,7 @@ def name_attachments(request):
     text = json.dumps(request)
     if video := re.search(r'"file://(.*?)"', text):  # A server is asked for at most this many, evenly spaced.
         names, count = name_video(video[1]), request["media_io_kwargs"]["video"]["num_frames"]
-        return [names[index] for index in np.linspace(0, 7, min(count, 8), dtype=int)]
+        return [names[index] for index in np.linspace(0, len(names) - 1, min(count, len(names)), dtype=int)]
     images = re.findall(r'(?:base64,|"data": ")([^"]+)', text)
     return [name_image(Image.open(io.BytesIO(base64.urlsafe_b64decode(image)))) for image in images]
 

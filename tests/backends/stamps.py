@@ -1,32 +1,39 @@
-"""Clips whose frames can be told apart wherever they arrive: the colour of a frame's corner says which it is."""
+"""Clips whose frames can be told apart wherever they arrive: the colour of a frame says which it is."""
 
+import json
 import re
+import string
 
 import av
 import numpy as np
 from PIL import Image
 
-from lmms_eval_tasks.data.demo import render_set
-
-CLIPS = 3
-# No colour is another with its channels swapped, and a video range mix-up moves one by more than the tolerance.
+CLIPS = "abc"
+NUMBERS = string.digits + string.ascii_letters + "+-"  # One character for each of up to 64 frames.
+# Swapping the channels changes a frame's name, and a video range mix-up moves a colour by more than the tolerance.
 COLOURS = {
-    f"{'abc'[clip]}{frame}": (20 + 30 * frame, 35 + 90 * clip, 250) for clip in range(CLIPS) for frame in range(8)
+    clip + number: (20 + 30 * (frame % 8), 35 + 90 * row, 250 - 24 * (frame // 8))
+    for row, clip in enumerate(CLIPS)
+    for frame, number in enumerate(NUMBERS)
 }
 TOLERANCE = 5
 
 
-def stamped_set(folder):
-    manifest = render_set(folder, CLIPS, seed=0)
-    for file, colour in zip(sorted(folder.glob("clips/*/*.jpg")), COLOURS.values(), strict=True):
-        frame = Image.open(file)
-        frame.paste(colour, (0, 0, 96, 96))
-        frame.save(file, quality=95)
+def stamped_set(folder, frames):
+    manifest = folder / "clips.jsonl"
+    if not manifest.exists():
+        for clip in CLIPS:
+            (folder / clip).mkdir(parents=True)
+            for frame, number in enumerate(NUMBERS[: max(frames, 2)]):
+                Image.new("RGB", (336, 336), COLOURS[clip + number]).save(folder / clip / f"{frame}.jpg", quality=95)
+        rows = ({"id": clip, "video": clip, "labels": ["static"]} for clip in CLIPS)
+        manifest.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     return manifest
 
 
 def name_colour(rgb):
-    return next((name for name, colour in COLOURS.items() if np.allclose(rgb, colour, atol=TOLERANCE)), "??")
+    distances = np.abs(np.array([*COLOURS.values()]) - np.asarray(rgb, float)).max(axis=1)
+    return [*COLOURS][distances.argmin()] if distances.min() <= TOLERANCE else "??"
 
 
 def name_image(image):
@@ -52,4 +59,4 @@ def frames_in(text, clip):
     """A reply's frame numbers, with ? for a frame that is discoloured or from another clip. None for no reply."""
     if not (match := re.search(r"saw\[(.*?)\]", text)):
         return None
-    return "".join(name[1] if name[0] == "abc"[clip] else "?" for name in match[1].split())
+    return "".join(name[1] if name[0] == CLIPS[clip] else "?" for name in match[1].split())

@@ -40,6 +40,12 @@ def bench(tmp_path_factory):
         (Case("llava_vid", "frames", "max_frames_num=8,force_sample=True"), ALL),
         (Case("videollama3", "frames"), ALL),
         (Case("vllm", "frames", batch_size=2), ALL),
+        (Case("srt_api", "frames", "modality=image"), ALL),
+        (Case("srt_api", "video"), "0"),
+        (Case("openai", "video", simple=True, frames=12), "012345678b"),
+        (Case("openai", "video", "max_frames_num=12", simple=True, frames=12), "0123456789ab"),
+        (Case("qwen2_5_vl", "video", frames=5), "0134"),
+        (Case("qwen3_5", "video", frames=4), "0123"),
     ],
     ids=str,
 )
@@ -50,7 +56,7 @@ def test_a_run_is_refused_exactly_when_frames_are_lost(bench, case, frames):
 
 @pytest.mark.parametrize("backend", ["openai", "async_openai"])
 def test_a_model_can_be_called_again_and_asks_for_greedy_decoding(bench, backend):
-    """Each task is a call of its own, and async_openai starts a new event loop for each."""
+    """async_openai starts a new event loop for each call, and this server keeps its connections open."""
     bench.requests.clear()
     tasks = ["cameramotion_vqa", "cameramotion_cls"]
     assert bench.arrivals(Case(backend, "frames", "num_cpus=8"), tasks) == {ALL}

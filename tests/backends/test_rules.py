@@ -1,7 +1,7 @@
 import pytest
 from lmms_eval.models import MODEL_REGISTRY_V2 as REGISTRY
 
-from lmms_eval_tasks.harness.backends import caveat, frame_problem, ignored_argument, needs
+from lmms_eval_tasks.harness.backends import budget_problem, caveat, frame_problem, ignored_argument, needs
 from lmms_eval_tasks.harness.sampling import ONE_AT_A_TIME, SAME_AS, TABLES
 from lmms_eval_tasks.runs.models import Model
 
@@ -93,3 +93,8 @@ def test_an_argument_that_is_met_or_used_is_not_called_ignored():
     assert not ignored_argument(model("internvl_hf", num_frames="4"), "frames", frames=4)
     assert not ignored_argument(model("openai", pass_video_url="True"), "video")
     assert not ignored_argument(model("llava_vid", max_frames_num="8", force_sample="True", video_fps="1"), "frames")
+
+
+def test_a_budget_that_the_backend_would_lower_is_refused():
+    assert "max_new_tokens=4096" in budget_problem("claude", 8192)
+    assert not budget_problem("claude", 4096) and not budget_problem("openai", 32768)
