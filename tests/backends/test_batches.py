@@ -75,7 +75,9 @@ def on_two_ranks(work, folder):
 
     for rank in range(2):
         context.Process(target=main, args=(rank,), daemon=True).start()
-    return [result for _, result in sorted(results.get(timeout=3 * DEADLINE.total_seconds()) for _ in range(2))]
+    by_rank = dict(results.get(timeout=3 * DEADLINE.total_seconds()) for _ in range(2))
+    assert not [error for error in by_rank.values() if isinstance(error, str)]
+    return by_rank[0], by_rank[1]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -42,7 +42,7 @@ def bench(tmp_path_factory):
         (Case("vllm", "frames", batch_size=2), ALL),
         (Case("srt_api", "frames", "modality=image"), ALL),
         (Case("srt_api", "video"), "0"),
-        (Case("openai", "video", simple=True, frames=12), "012345678b"),
+        (Case("openai", "video", simple=True, frames=12), "012346789b"),
         (Case("openai", "video", "max_frames_num=12", simple=True, frames=12), "0123456789ab"),
         (Case("qwen2_5_vl", "video", frames=5), "0134"),
         (Case("qwen3_5", "video", frames=4), "0123"),

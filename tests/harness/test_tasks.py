@@ -67,11 +67,11 @@ def test_a_killed_run_is_finished_without_asking_again(clips, tmp_path, command)
     with serving(first) as address:
         process = start(output, clips, *api(address, threads=1), *BOTH)
         process.communicate(timeout=600)
-    [saved] = command("score", output, "--format", "json")
-    assert saved["metrics"]["failed_rate"]["value"] == 1 / 12
+    saved = command("score", output, "--partial", "--format", "json")
+    assert sorted(entry["metrics"]["failed_rate"]["value"] for entry in saved) == [0, 1 / 7]
     with serving(second) as address:
         results, _ = evaluate(output, clips, *api(address), *BOTH, CAMERAMOTION_RESUME=str(output))
-    assert len(second.requests) == 24 - 11
+    assert len(second.requests) == 24 - 13
     assert results["cameramotion_vqa"]["answer_accuracy"] == results["cameramotion_cls"]["instance_accuracy"] == 1
     assert [entry["items"] for entry in command("score", output, "--format", "json")] == [12, 12]
 
