@@ -1,6 +1,7 @@
-"""Find one frame's points in the next, by pyramidal Lucas-Kanade (Bouguet, 2001), and notice when it is another shot.
+"""Find one frame's points in the next, and notice when it is another shot.
 
-All of this works at half size: it need only come close enough for `alignment` to take over.
+Lucas-Kanade (Bouguet, 2001) finds each point from a guess. In gentle motion the guess is its last movement. In fast
+motion it comes from dense optical flow (Kroeger et al., 2016). The result need only be close enough for `alignment`.
 """
 
 from collections.abc import Iterator
@@ -8,103 +9,119 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
+
+from lmms_eval_tasks.geometry.pictures import GREY, Picture, dot, sample
 
 FEWEST = 8  # Points that it takes to say anything about a picture.
 FOUND, SURE = 0.5, 0.7  # Correlations between a point's surroundings in the two frames.
-AMPLE_SUPPORT = 0.3  # Below this, a narrow search may have found only the subject.
-CUT_SUPPORT, CUT_OVERLAP = 0.12, 0.22  # Frames that fall below both show different shots.
+MOSTLY = 0.7  # If this share of the points are sure, the guess was right.
+AMPLE_SUPPORT = 0.3  # Below this, a search may have found only the subject, so the next guess is tried too.
+CUT_SUPPORT = 0.07  # Unrelated shots reach a third of this by chance, and evenly mottled ones nearly all of it.
+NEIGHBOURS, WITNESSES = 10, 2  # So many of a point's nearest neighbours must move like it.
+STRAIN, SLACK = 0.05, 0.5  # Neighbours move alike to within this share of their distance, plus these pixels.
 GENTLE = 8  # Pixels a frame.
-GREY = 128
+SLIGHT_WARP = 0.04  # Lucas-Kanade's window neither turns nor grows, so any more than this is undone first.
+SIDES = 0.28  # How far from the middle the picture's sides begin, as a share of its width.
 AROUND = np.mgrid[-3:4, -3:4].reshape(2, -1).astype(np.float32)
+UNMOVED = np.eye(2, 3)
+
+
+class Movement(NamedTuple):
+    overall: np.ndarray  # The 2 x 3 similarity by which the picture as a whole moved.
+    own: np.ndarray  # How far each point moved besides.
 
 
 class Match(NamedTuple):
     points: np.ndarray
-    found: np.ndarray
-    overall: np.ndarray  # The 2 x 3 similarity by which the picture as a whole moved.
-    own: np.ndarray  # How far each point moved besides.
-    support: float  # The share of points that were found and moved like a neighbour, as false matches do not.
+    likeness: np.ndarray
+    movement: Movement
+
+    @property
+    def found(self) -> np.ndarray:
+        return self.likeness > FOUND
 
 
-def detail(grey: np.ndarray) -> np.ndarray:
-    """The picture with even contrast all over, so that flicker does not matter and a dull wall counts like a shirt."""
-    small: np.ndarray = cv2.pyrDown(grey.astype(np.float32))
-    small -= cv2.blur(small, (13, 13))
-    return cv2.convertScaleAbs(small / (cv2.blur(abs(small), (13, 13)) + 2), alpha=50, beta=GREY)
-
-
-def match(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, overall: np.ndarray, own: np.ndarray | float = 0
-) -> Match | None:
-    """Follow the points between two `detail` pictures, given their last movement. None if they are not one shot."""
+def match(before: Picture, after: Picture, points: np.ndarray, last: Movement, least: float) -> Match | None:
+    """Follow the points, given their last movement. None if there is less than the `least` support."""
     if len(points) < FEWEST:
         return None
     attempts = []
-    for guess, levels in _guesses(before, after, overall):
-        if attempt := _follow(before, after, points, guess, own, levels):
-            if attempt.support > (AMPLE_SUPPORT if levels == 1 else CUT_SUPPORT):
-                return attempt
-            attempts.append(attempt)
-        own = 0
-    best = max(attempts, key=lambda attempt: attempt.support, default=None)
-    # Motion blur wipes out the points, but not the broad shapes.
-    if best and (best.support > CUT_SUPPORT or _overlap(before, after, best.overall) > CUT_OVERLAP):
-        return best
-    return None
+    # The last movement comes first, as in dense flow a large subject drags the background's points along.
+    if _is_gentle(last.overall) and (attempt := _follow(before, after, points, last)):
+        if (attempt.likeness > SURE).mean() > MOSTLY:
+            return attempt
+        attempts.append((_support(points, attempt), attempt))
+    for start in _starts(before, after, last.overall):
+        if attempt := _follow(before, after, points, _dense_flow(before, after, points, start)):
+            attempts.append((_support(points, attempt), attempt))
+        if any(support > AMPLE_SUPPORT for support, _ in attempts):
+            break
+    support, best = max(attempts, key=lambda pair: pair[0], default=(0, None))
+    return best if support > least else None
 
 
-def sample(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """The picture's values at N x 2 x M places."""
-    return cv2.remap(picture, places[:, 0], places[:, 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+def _is_gentle(overall: np.ndarray) -> bool:
+    return bool(abs(overall - UNMOVED).max() < GENTLE)
 
 
-def centred(rows: np.ndarray) -> np.ndarray:
-    return rows - (np.einsum("ij->i", rows) / rows.shape[1])[:, None]
+def _starts(before: Picture, after: Picture, last: np.ndarray) -> Iterator[np.ndarray]:
+    """Overall movements from which to search for the dense flow."""
+    if not _is_gentle(last):
+        yield last
+    yield UNMOVED
+    (x, y), _ = cv2.phaseCorrelate(*(cv2.pyrDown(picture.detail) - np.float32(GREY) for picture in (before, after)))
+    yield np.array([[1, 0, 2 * x], [0, 1, 2 * y]])
 
 
-def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", a, b)
+def _dense_flow(before: Picture, after: Picture, points: np.ndarray, start: np.ndarray) -> Movement:
+    search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    flow = search.calc(before.half, _undo(start, after.half), None)  # type: ignore[call-overload]
+    moved = _apply(start, points + sample(flow, points[..., None])[:, 0])
+    return _movement(points, moved, before.contains(moved))
 
 
-def _guesses(before: np.ndarray, after: np.ndarray, last: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
-    """Overall movements to start from, each with the number of pyramid levels to search."""
-    if abs(last - np.eye(2, 3)).max() < GENTLE:
-        yield last, 1  # On coarser levels a large subject drags the background's points along.
-    yield last, 3
-    (x, y), _ = cv2.phaseCorrelate(*(cv2.pyrDown(picture) - np.float32(GREY) for picture in (before, after)))
-    yield np.array([[1, 0, 2 * x], [0, 1, 2 * y]]), 2
-    for degrees in (-12, 12):
-        yield cv2.getRotationMatrix2D((before.shape[1] / 2, before.shape[0] / 2), degrees, 1), 3
-
-
-def _follow(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.ndarray, own: np.ndarray | float, levels: int
-) -> Match | None:
-    if abs(guess[:, :2] - np.eye(2)).max() > 0.04:  # Lucas-Kanade's window neither turns nor grows.
-        moved, likeness = _lucas_kanade(before, _undo(guess, after), points, points + own, levels)
-        moved = _apply(guess, moved)
+def _follow(before: Picture, after: Picture, points: np.ndarray, guess: Movement) -> Match | None:
+    expected = _apply(guess.overall, points) + guess.own
+    if abs(guess.overall - UNMOVED)[:, :2].max() > SLIGHT_WARP:
+        start = _apply(cv2.invertAffineTransform(guess.overall), expected)
+        moved, likeness = _lucas_kanade(before.detail, _undo(guess.overall, after.detail), points, start)
+        moved = _apply(guess.overall, moved)
     else:
-        moved, likeness = _lucas_kanade(before, after, points, _apply(guess, points) + own, levels)
-    likeness *= _inside(moved, after)
+        moved, likeness = _lucas_kanade(before.detail, after.detail, points, expected)
+    likeness *= after.contains(moved)
     sure = likeness > SURE
     if sure.sum() < FEWEST:
         return None
-
-    left, right = (sure & (side * (points[:, 0] / before.shape[1] - 0.5) > 0.28) for side in (-1, 1))
+    across = points[:, 0] / before.half.shape[1] - 0.5
+    left, right = sure & (across < -SIDES), sure & (across > SIDES)
     voters = left | right if min(left.sum(), right.sum()) >= FEWEST else sure  # The subject is seldom on both sides.
-    overall, _ = cv2.estimateAffinePartial2D(
-        points[voters], moved[voters], ransacReprojThreshold=2, maxIters=200, refineIters=0
-    )
-    if overall is None or not 0.5 < np.linalg.det(overall[:, :2]) < 2:
-        return None
-    expected = _apply(overall, points)
-    own = moved - expected
-    alike = np.hypot(*(own[sure][2:] - own[sure][:-2]).T) < 1  # Points come in rows; the very next may share pixels.
-    return Match(moved, likeness > FOUND, overall, own, alike.sum() / max(_inside(expected, after).sum(), len(own) / 2))
+    return Match(moved, likeness, _movement(points, moved, voters))
+
+
+def _movement(points: np.ndarray, moved: np.ndarray, voters: np.ndarray) -> Movement:
+    overall = None
+    if voters.sum() >= FEWEST:
+        overall, _ = cv2.estimateAffinePartial2D(points[voters], moved[voters], maxIters=100, refineIters=0)
+    if overall is None or not 1 / 4 < np.linalg.det(overall[:, :2]) < 4:  # No picture halves or doubles in a frame.
+        overall = UNMOVED
+    return Movement(overall, moved - _apply(overall, points))
+
+
+def _support(points: np.ndarray, attempt: Match) -> float:
+    """The share of points that are sure and moved like their neighbours, as false matches do not."""
+    sure = attempt.likeness > SURE
+    places, own = points[sure], attempt.movement.own[sure] @ (1, 1j)
+    distances, neighbours = KDTree(places).query(places, min(NEIGHBOURS, len(places)))
+    alike = abs(own[neighbours] - own[:, None]) < SLACK + STRAIN * distances
+    # The very nearest share pixels, and so share their mistakes. Far ones would agree by chance.
+    window = np.ptp(AROUND)
+    witnesses = (alike & (distances > window) & (distances < 5 * window)).sum(axis=1)
+    return float((witnesses >= WITNESSES).sum() / len(points))
 
 
 def _lucas_kanade(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, start: np.ndarray, levels: int
+    before: np.ndarray, after: np.ndarray, points: np.ndarray, start: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Where the points went, and how well their surroundings there correlate."""
     moved, converged, _ = cv2.calcOpticalFlowPyrLK(
@@ -113,34 +130,20 @@ def _lucas_kanade(
         points,
         start,
         winSize=(8, 8),  # One SIMD register wide, which makes it twice as fast as 7.
-        maxLevel=levels,
+        maxLevel=1,
         criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 4, 0.1),
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS,
         minEigThreshold=1e-6,
     )
-    a, b = sample(before, points[..., None] + AROUND), sample(after, moved[..., None] + AROUND)
-    return moved, converged.ravel() * _correlation(a, b)
+    a = sample(before, points[..., None] + AROUND) - np.float32(GREY)
+    b = sample(after, moved[..., None] + AROUND) - np.float32(GREY)
+    return moved, converged.ravel() * dot(a, b) / np.sqrt(dot(a, a) * dot(b, b) + 1)
 
 
-def _overlap(before: np.ndarray, after: np.ndarray, overall: np.ndarray) -> float:
-    a, b = (cv2.pyrDown(cv2.pyrDown(picture)) for picture in (before, _undo(overall, after)))
-    return _correlation(a.reshape(1, -1), b.reshape(1, -1)).item()
+def _apply(similarity: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return cv2.transform(points[None], similarity)[0]
 
 
-def _correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    a, b = a - np.float32(GREY), b - np.float32(GREY)
-    return dot(a, b) / np.sqrt(dot(a, a) * dot(b, b) + 1)
-
-
-def _apply(movement: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return cv2.transform(points[None], movement)[0]
-
-
-def _undo(movement: np.ndarray, picture: np.ndarray) -> np.ndarray:
+def _undo(similarity: np.ndarray, image: np.ndarray) -> np.ndarray:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(picture, movement, picture.shape[::-1], flags=flags, borderValue=(GREY,))
-
-
-def _inside(points: np.ndarray, picture: np.ndarray) -> np.ndarray:
-    x, y = points.T
-    return (np.minimum(x, y) > 3) & (x < picture.shape[1] - 4) & (y < picture.shape[0] - 4)
+    return cv2.warpAffine(image, similarity, image.shape[::-1], flags=flags, borderValue=(GREY,))

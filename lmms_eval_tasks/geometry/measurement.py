@@ -1,12 +1,12 @@
 """A clip's frames to its camera motion."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
-from lmms_eval_tasks.geometry.pose import camera_pose
+from lmms_eval_tasks.geometry.pose import camera_path
 from lmms_eval_tasks.geometry.tracking import LostError, Problem, track
 from lmms_eval_tasks.motion.taxonomy import Labels
 from lmms_eval_tasks.motion.trajectory import Motion, Trajectory
@@ -18,6 +18,7 @@ class Measurement:
 
     motion: Motion | None
     problem: Problem | None = None
+    zoom: float = 1.0  # The last focal length over the first.
 
     @property
     def labels(self) -> Labels:
@@ -25,12 +26,18 @@ class Measurement:
         return frozenset() if self.motion is None else self.motion.labels()
 
 
-def measure(frames: Sequence[np.ndarray]) -> Measurement:
-    """How the camera moved from the first to the last of these uint8 RGB or grey frames."""
+def measure(frames: Sequence[np.ndarray], may_zoom: bool = False) -> Measurement:
+    """How the camera moved through these uint8 RGB or grey frames. In the benchmark's clips the lens is fixed."""
     try:
-        poses = [camera_pose(tracks) for tracks in track(frames)]
+        stretches = list(track(frames))
     except LostError as lost:
         return Measurement(None, lost.problem)
-    # Each stretch's travel is in units of its own median depth, which is taken to change little within a clip.
-    path = np.array(list(accumulate(poses, np.matmul, initial=np.eye(4))))
-    return Measurement(Trajectory(path, np.linspace(0, 1, len(path)), depth=1).motion())
+    poses, keyframes, zooms = [np.eye(4)], [0], []
+    for tracks in stretches:
+        path = camera_path(tracks, may_zoom)
+        poses += list(poses[-1] @ path.poses[1:])
+        keyframes += tracks.frames[1:]
+        zooms.append(path.zoom)
+    # Each stretch's travel is in units of its own median depth.
+    trajectory = Trajectory(np.array(poses), np.divide(keyframes, keyframes[-1]), depth=1)
+    return Measurement(trajectory.motion(), None, float(math.prod(zooms)))

@@ -1,107 +1,107 @@
-"""Tracks to a pose: the camera stood still, only turned, or travelled, whichever is the simplest that fits."""
+"""Tracks to poses: the camera stood still, only turned, zoomed or travelled, whichever is the simplest that fits."""
+
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from lmms_eval_tasks.geometry.alignment import Tracks
 from lmms_eval_tasks.geometry.background import Scene, find_scene, quantile
-from lmms_eval_tasks.geometry.depth import median_nearness
-from lmms_eval_tasks.geometry.fitting import IDENTITY, Cameras, Fit
+from lmms_eval_tasks.geometry.bundle import TRAVEL, TURN, ZOOM, Fit, Guesses
+from lmms_eval_tasks.geometry.depth import median_inverse_depth
+from lmms_eval_tasks.geometry.observations import Observations
+from lmms_eval_tasks.geometry.priors import total_cost
+from lmms_eval_tasks.geometry.tracking import Tracks
 
-STILL = 0.2  # Pixels that a track may creep, beyond its own error.
-WIDE_TURN, SLIGHT_PARALLAX = 0.2, 0.05  # Radians, and a share of them that leaves no room for travel worth a name.
-
-# Costs are negative log-probabilities, tuned on rendered and real clips.
-EVIDENCE = 20  # Neighbouring tracks err alike, so all of them count as only this many.
-TURN_FITS = 13  # A turn that costs less leaves nothing for travel to explain.
-TRAVEL_COST = 19  # A depth for every track explains some noise as well.
-TURN_COST = 2  # A camera on rails does not turn at all.
-MOVE_COST = 2  # Operators make few moves at once.
-FLOOR_BONUS = 24  # What is lower in the picture tends to be nearer.
-HOLD_BONUS = 2  # A subject who stays in the middle is probably being circled.
-
-AXES = np.vstack([IDENTITY, -IDENTITY])
-HEADINGS = np.vstack([AXES, np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 3**0.5])  # A cube's faces and corners.
+SEARCH_POINTS, FINAL_POINTS = 60, 120
+TURN_STEPS, FINAL_STEPS = 4, 4
+PULLS = (500, 150, 50, 15, 0, 0, 0)  # Of a guess's relief on the depths, in each step of the search.
+LEAST_TOLERANCE = 4  # Standard deviations, at which a search starts.
+RELIEF = 0.7  # How far the guessed inverse depths lie from their mean of 1.
+CONTENDERS = 10  # Guesses that cost this much more than the best are dropped after the search.
+TURN_FITS = 13  # A turn with a smaller misfit leaves nothing for travel to explain.
 
 
-def camera_pose(tracks: Tracks) -> np.ndarray:
-    """The last camera in the axes of the first, as a 4 x 4 matrix, with the scene's median depth as the unit."""
-    scene, pose = find_scene(tracks), np.eye(4)
-    if scene.weights @ (abs(scene.tracks.noise.plus(STILL).whiten(tracks.flow)) < 2) > 0.5:
-        return pose
-    turn = _fit_turn(scene)
-    travel = _fit_travel(scene, turn) if _leaves_parallax(turn) else None
-    pose[:3, :3] = (travel or turn).cameras.rotation[0]
-    if travel:
-        pose[:3, 3] = travel.cameras.heading[0] * median_nearness(scene, travel)
-    return pose
+class CameraPath(NamedTuple):
+    poses: np.ndarray  # Keyframes x 4 x 4, in the axes of the first and with the scene's median depth as the unit.
+    zoom: float  # The last focal length over the first.
 
 
-def _fit_turn(scene: Scene) -> Fit:
-    reach = quantile(abs(scene.tracks.noise.whiten(scene.tracks.flow)), scene.weights, 0.5)
-    start = Fit(Cameras.starting(IDENTITY, np.zeros((1, 3))), *_thinned(scene, 200))
-    return start.improved(np.geomspace(max(reach, 4), 1, 5))
+def camera_path(tracks: Tracks, may_zoom: bool) -> CameraPath:
+    scene, poses = find_scene(tracks), np.tile(np.eye(4), (len(tracks.frames), 1, 1))
+    if scene.is_still:
+        return CameraPath(poses, 1)
+    seen = Observations(scene, FINAL_POINTS)
+    start = _turning(scene, seen)
+    fits = [_settled(Fit(seen, start), TURN_STEPS)]
+    if may_zoom:
+        fits.append(_settled(Fit(seen, start._replace(free=start.free | ZOOM)), 2 * TURN_STEPS))
+    if min(fit.cost()[0] for fit in fits) > TURN_FITS:
+        fits.append(_travelling(scene, start, fits[0]))
+    best = _cheapest(scene, fits)
+
+    poses[:, :3, :3] = best.rotations[0]
+    if (best.free & TRAVEL).any():
+        poses[:, :3, 3] = best.centres[0] * median_inverse_depth(scene, best)
+    zoom = np.exp(best.log_focals[0, -1] - best.log_focals[0, 0]) if (best.free & ZOOM).any() else 1
+    return CameraPath(poses, float(zoom))
 
 
-def _leaves_parallax(turn: Fit) -> bool:
-    angle = np.linalg.norm(turn.turns)
-    # A truck along a wall also looks like a wide turn, but only through a very long lens.
-    wide = angle > WIDE_TURN and turn.cameras.zoom[0] < 0.5
-    slight = SLIGHT_PARALLAX * (2 if turn.tracks.swift else 1)  # Blur and rolling shutters mimic parallax.
-    if wide and quantile(abs(turn.parallax[0]), turn.weights, 0.8) < slight * angle:
-        return False
-    return bool(turn.cost()[0] > TURN_FITS)
+def _turning(scene: Scene, seen: Observations) -> Guesses:
+    """A first guess: the turns that best carry each keyframe's rays to the next one's."""
+    paths = scene.tracks.paths
+    rays = np.dstack([paths.real, paths.imag, np.full(paths.shape, seen.usual_focal)])
+    rays = np.nan_to_num(rays / np.linalg.norm(rays, axis=2, keepdims=True))
+    spread = (rays[:-1] * scene.weights[:, None]).swapaxes(1, 2) @ rays[1:] + 1e-9 * np.eye(3)
+    left, _, right = np.linalg.svd(spread)  # The orthogonal Procrustes problem.
+    left[..., 2] *= np.linalg.det(left @ right)[:, None]
+    rotations = np.array([list(accumulate(left @ right, np.matmul, initial=np.eye(3)))])
+    zeros = np.zeros((1, seen.keyframes, 3))
+    return Guesses(rotations, zeros, zeros[..., 0], np.ones((1, len(seen.chosen))), TURN[None])
 
 
-def _fit_travel(scene: Scene, turn: Fit) -> Fit | None:
-    """The best travelling camera, if it beats the turn."""
-    rotation, reach = turn.cameras.rotation[0], max(quantile(turn.errors[0], turn.weights, 0.7) ** 0.5, 4)
-    if scene.tracks.swift:
-        fit = Fit(Cameras.starting(rotation, AXES), *_thinned(scene, 80)).improved(np.geomspace(reach, 1, 5))
-    else:
-        fit = Fit(_search(scene, rotation, reach), turn.tracks, turn.weights).improved([1] * 10)
-    costs = _cost(scene, fit)
-    if costs.min() + TRAVEL_COST > (turn.cost() + _move_cost(turn, turn.cameras.heading))[0]:
-        return None
-    return Fit(fit.cameras.only([costs.argmin()]), scene.tracks, scene.weights)
+def _travelling(scene: Scene, start: Guesses, turn: Fit) -> Fit:
+    """Travel has false minima, so set out from several guesses at the scene's relief and keep the best."""
+    few = Observations(scene, SEARCH_POINTS)
+    flat = np.ones((1, len(few.chosen)))
+    floor = 1 + few.origins.imag / scene.tracks.height
+    parallax = _parallax(Fit(few, turn.guesses._replace(inverse_depths=flat)))
+    speed = abs(scene.tracks.flow[few.chosen]) / few.counts
+    relief = np.array([floor, 1 + RELIEF * parallax, 1 - RELIEF * parallax, speed / (np.median(speed) + 1e-9)])
+    guesses = start.only([0] * len(relief))._replace(inverse_depths=relief)
+    guesses.free[:] = TURN | TRAVEL
+    guesses.free[-1], guesses.rotations[-1] = TRAVEL, np.eye(3)  # The last runs on rails, where fast means near.
+
+    fit = Fit(few, guesses)
+    for tolerance, pull in zip(_tolerances(fit, len(PULLS)), PULLS, strict=True):
+        fit = fit.improved(tolerance, relief, pull)
+    costs = total_cost(scene, fit)
+    best = fit.guesses.only([index for index in costs.argsort()[:3] if costs[index] <= costs.min() + CONTENDERS])
+    fit = Fit(turn.seen, best._replace(inverse_depths=np.zeros((len(best.free), len(turn.seen.chosen))))).triangulated()
+    for _ in range(FINAL_STEPS):
+        fit = fit.improved()
+    return fit
 
 
-def _search(scene: Scene, rotation: np.ndarray, reach: float) -> Cameras:
-    """Gentle motion has false minima, so set out in every direction, with and without turning, and keep the best."""
-    starts = Cameras.starting(rotation, HEADINGS).plus(Cameras.starting(IDENTITY, AXES, locked=True))
-    fit = Fit(starts, *_thinned(scene, 80)).improved(np.geomspace(reach, 1.5, 8))
-    ranked = _cost(scene, fit).argsort()
-    free, railed = ranked[~starts.locked[ranked]], ranked[starts.locked[ranked]]
-    return fit.cameras.only([*free[:2], railed[0], railed[0]])._replace(locked=np.array([False, False, False, True]))
+def _parallax(turn: Fit) -> np.ndarray:
+    """What a turn leaves unexplained in each track, along the main direction of that, squeezed into -1 to 1."""
+    seen = turn.seen
+    left = seen.by_point(turn.misses[0]) / seen.by_point(seen.frame - seen.host)
+    left /= abs(left) + np.median(abs(left)) + 1e-9
+    return (left * np.exp(-0.5j * np.angle(seen.weights @ left**2))).real
 
 
-def _cost(scene: Scene, fit: Fit) -> np.ndarray:
-    """The fit's cost, with the priors that decide where the pixels hardly can.
-
-    Through a long lens, a pan trades against a truck, and a scene against its own inside-out (the bas-relief and
-    Necker ambiguities; Szeliski and Kang, 1997).
-    """
-    mean = np.average(fit.nearness, 1, fit.depth_weights, keepdims=True)
-    spread = np.average(abs(fit.nearness - mean), 1, fit.depth_weights, keepdims=True) + 0.02 * abs(mean) + 1e-9
-    lowness = fit.tracks.paths[0].imag / fit.tracks.height
-    lowness -= np.average(lowness, weights=fit.weights)
-    floor = np.average(np.tanh((fit.nearness - mean) / spread) * lowness, 1, fit.weights)
-
-    heading = fit.cameras.heading
-    circling = scene.held * ((heading[:, :2] @ (1, 1j)) * np.exp(-1j * np.angle(scene.drift))).real
-    return fit.cost() + _move_cost(fit, heading * mean) - FLOOR_BONUS * floor - HOLD_BONUS * circling
+def _settled(fit: Fit, steps: int) -> Fit:
+    for tolerance in _tolerances(fit, steps):
+        fit = fit.improved(tolerance)
+    return fit
 
 
-def _move_cost(fit: Fit, travel: np.ndarray) -> np.ndarray:
-    """The prior against turning at all, and against many moves at once."""
-    sizes = np.hstack([fit.turns, travel]) ** 2
-    each = np.log1p(100 * sizes / (sizes.max(axis=1, keepdims=True) + 1e-14)) / 2
-    opposed = fit.turns[:, (1, 0)] * travel[:, :2] * (-1, 1) > 0  # Travel against a turn is one move: an orbit.
-    moves = each.sum(axis=1) - (opposed * np.minimum(each[:, (1, 0)], each[:, 3:5])).sum(axis=1)
-    return TURN_COST * ~fit.cameras.locked + MOVE_COST * moves
+def _tolerances(fit: Fit, steps: int) -> np.ndarray:
+    """Steps x guesses: from wide enough for most tracks, down to their own errors."""
+    reach = np.sqrt([quantile(errors, fit.seen.weights, 0.7) for errors in fit.errors])
+    return np.maximum(reach, LEAST_TOLERANCE) ** np.linspace(1, 0, steps)[:, None]
 
 
-def _thinned(scene: Scene, most: int) -> tuple[Tracks, np.ndarray]:
-    """Fewer tracks, and weights with which they stand for all (systematic resampling)."""
-    draws = np.bincount(scene.weights.cumsum().searchsorted((np.arange(most) + 0.5) / most))
-    chosen = np.flatnonzero(draws)
-    return scene.tracks.only(chosen), EVIDENCE * draws[chosen] / most
+def _cheapest(scene: Scene, fits: list[Fit]) -> Guesses:
+    costs, fit = min(((total_cost(scene, fit), fit) for fit in fits), key=lambda pair: pair[0].min())
+    return fit.guesses.only([int(costs.argmin())])

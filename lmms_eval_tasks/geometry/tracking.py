@@ -1,25 +1,22 @@
-"""Frames to tracks, over stretches as long as the picture allows: a long baseline is what shows gentle motion."""
+"""Frames to tracks. Points are followed for as long as they can be seen, and new ones fill the gaps that they leave."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
-import cv2
 import numpy as np
 
-from lmms_eval_tasks.geometry.alignment import Tracks, align, unaligned
-from lmms_eval_tasks.geometry.matching import FEWEST, detail, match
+from lmms_eval_tasks.geometry.alignment import Noise, Patches, align, cut_patches
+from lmms_eval_tasks.geometry.matching import AMPLE_SUPPORT, CUT_SUPPORT, FEWEST, UNMOVED, Movement, match
+from lmms_eval_tasks.geometry.pictures import Picture, is_workable, prepare
 
 Problem = Literal["cut", "no-texture"]
 
-POINTS, LATER_POINTS = 360, 180  # Only fast motion needs later stretches, and it is the easier to measure.
-FAINTEST_CORNER = 1e-6
-FEWEST_SURVIVORS = 0.35  # A stretch ends before it has only this share of its points left,
-FURTHEST = 0.2  # or once it has moved by this share of the picture.
-ALIGNED_FRAMES = 4  # Of each stretch. Those between its ends serve to tell the subject from the scene.
-SWIFT = 0.05  # Of the picture, from one frame to the next.
-BLACK = 24
-SMALLEST_SIDE, WORKING_SIDE = 16, 128
-LONGEST_SHAPE = 32  # Of one side to the other.
+FEWEST_KEYFRAMES, MOST_KEYFRAMES = 4, 8  # Of a stretch. Those between its ends also tell the subject from the scene.
+KEYFRAME_MOVEMENT = 0.06  # A frame becomes a keyframe once the picture has moved by this share of its size,
+KEYFRAME_SURVIVORS = 0.7  # or if no more than this share of the points are found in it.
+MOST_VACANT = 0.35  # The share of the picture without points at which new ones are chosen.
+MOST_SKIPPED = 2  # Frames in a row that a flash, or something passing the lens, may spoil.
+VAGUEST = 2  # Squared pixels. A bare horizon has only vaguer points, and would look still during a pan.
 
 
 class LostError(Exception):
@@ -29,83 +26,146 @@ class LostError(Exception):
         self.problem = problem
 
 
+class Tracks(NamedTuple):
+    """The points of one stretch. Arrays are keyframes x points, and NaN where a point is not seen."""
+
+    frames: list[int]  # Each keyframe's index in the clip.
+    paths: np.ndarray  # x + iy in pixels of the working picture, from its centre and with y downwards.
+    noise: Noise  # NaN also where a point is first seen, as that defines it.
+    width: int
+    height: int
+    scale: float  # The working picture's size over the frame's.
+    centre: complex  # Of the frame.
+
+    @property
+    def pixels(self) -> np.ndarray:
+        """Keyframes x points x 2: x and y in the frames as they were given."""
+        places = self.paths / self.scale + self.centre
+        return np.stack([places.real, places.imag], axis=-1)
+
+    @property
+    def first(self) -> np.ndarray:
+        """The keyframe in which each point is first seen."""
+        return np.isfinite(self.paths).argmax(axis=0)
+
+    @property
+    def last(self) -> np.ndarray:
+        return len(self.paths) - 1 - np.isfinite(self.paths[::-1]).argmax(axis=0)
+
+    @property
+    def flow(self) -> np.ndarray:
+        """How far each point moves while it is seen."""
+        points = np.arange(self.paths.shape[1])
+        return self.paths[self.last, points] - self.paths[self.first, points]
+
+
 def track(frames: Sequence[np.ndarray]) -> Iterator[Tracks]:
     """The tracks of each stretch. Every stretch starts on the frame where the one before ends."""
-    greys = _prepare(frames)
-    details = [detail(grey) for grey in greys]
-    first, overall = 0, np.eye(2, 3)
-    while first < len(greys) - 1:
-        points = _corners(greys[first], LATER_POINTS if first else POINTS)
-        paths, warps, overall = _follow(details[first:], points, overall)
-        if len(paths) == 1:
-            raise LostError(_diagnose(greys, details, first))
-        used = np.unique(np.linspace(0, len(paths) - 1, ALIGNED_FRAMES).round().astype(int))
-        if np.median(np.hypot(*(paths[-1] - paths[0]).T)) > SWIFT * max(details[0].shape) * (len(paths) - 1):
-            tracks = unaligned(greys[first], 2 * paths[used])
-        else:
-            tracks = align([greys[first + index] for index in used], 2 * paths[used], warps[used])
-        if (tracks.noise.variance < 2).sum() < FEWEST:  # A bare horizon, say, would look still during a pan.
-            raise LostError("no-texture")
-        yield tracks
-        first += len(paths) - 1
-
-
-def _prepare(frames: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Grey frames of one workable size, without black bars, whose edges would vote for a static camera."""
-    if len(frames) < 2 or min(frames[0].shape[:2]) < max(SMALLEST_SIDE, max(frames[0].shape) / LONGEST_SHAPE):
+    if len(frames) < 2 or not is_workable(frames[0]):
         raise LostError("no-texture")
-    height, width = frames[0].shape[:2]
-    greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame for frame in frames]
-    greys = [cv2.resize(grey, (width, height)) for grey in greys]
-    top, left = (_bar(np.maximum(greys[0], greys[-1]).max(axis) > BLACK) for axis in (1, 0))
-    greys = [grey[top : height - top, left : width - left] for grey in greys]
-    zoom = WORKING_SIDE / min(greys[0].shape)
-    return [cv2.resize(grey, None, fx=zoom, fy=zoom) for grey in greys] if zoom > 1 else greys
+    pictures, (height, width) = prepare(frames), frames[0].shape[:2]
+    first, overall = 0, UNMOVED
+    while first < len(pictures) - 1:
+        stretch = _Stretch(pictures, first, overall)
+        stretch.follow()
+        yield stretch.tracks(centre=complex(width - 1, height - 1) / 2)
+        first, overall = stretch.frame, stretch.overall
 
 
-def _bar(lit: np.ndarray) -> int:
-    """How many dark lines can go from both ends alike, which keeps the lens's centre in the middle."""
-    return min(int(lit.argmax()), int(lit[::-1].argmax()), len(lit) * 3 // 8)
+class _Points(NamedTuple):
+    """Those that are being followed."""
+
+    numbers: np.ndarray
+    places: np.ndarray
+    own: np.ndarray  # The last movement, beside the picture's.
+    warps: np.ndarray
+    patch: np.ndarray
+    jacobian: np.ndarray
+    inverse_hessian: np.ndarray
+
+    def only(self, chosen: np.ndarray) -> "_Points":
+        return _Points(*(field[chosen] for field in self))
 
 
-def _corners(grey: np.ndarray, count: int = POINTS) -> np.ndarray:
-    """The best corner in each cell of a grid, at half size, so that plain parts of the picture get their say too."""
-    strength = cv2.cornerMinEigenVal(cv2.pyrDown(grey), 3)
-    inner = np.subtract(strength.shape, 8)
-    cell = min(round((inner.prod() / count) ** 0.5), inner.min())
-    (rows, columns), (top, left) = inner // cell, 4 + inner % cell // 2
-    grid = strength[top : top + rows * cell, left : left + columns * cell].reshape(rows, cell, columns, cell)
-    cells = grid.swapaxes(1, 2).reshape(rows, columns, -1)
-    row, column = np.nonzero(cells.max(axis=2) > FAINTEST_CORNER)
-    y, x = np.divmod(cells.argmax(axis=2)[row, column], cell)
-    return np.column_stack([left + column * cell + x, top + row * cell + y]).astype(np.float32)
+class _Stretch:
+    def __init__(self, pictures: list[Picture], first: int, overall: np.ndarray) -> None:
+        self.pictures, self.frame, self.overall = pictures, first, overall
+        self.keyframes, self.count = [first], 0
+        self.sightings: list[tuple[int, np.ndarray, np.ndarray, Noise | None]] = []
+        corners = pictures[first].corners()
+        if len(corners) < FEWEST:
+            raise LostError("no-texture")
+        self.points = self._start(corners)
+
+    def follow(self) -> None:
+        end = len(self.pictures) - 1
+        due, moved = np.linspace(self.frame, end, FEWEST_KEYFRAMES).round(), 0.0
+        while self.frame < end and len(self.keyframes) < MOST_KEYFRAMES:
+            movement, survivors = self._advance()
+            moved += movement
+            if self.frame in due or moved > KEYFRAME_MOVEMENT or survivors <= KEYFRAME_SURVIVORS:
+                self._add_keyframe()
+                moved = 0
+                if self.frame < end:
+                    self._replenish()
+
+    def tracks(self, centre: complex) -> Tracks:
+        picture = self.pictures[0]
+        height, width = picture.grey.shape
+        paths = np.full((len(self.keyframes), self.count), np.nan, complex)
+        variance, skew = paths.real.copy(), paths.copy()
+        for keyframe, numbers, places, noise in self.sightings:
+            paths[keyframe, numbers] = 2 * places @ (1, 1j) - complex(width - 1, height - 1) / 2
+            if noise:
+                variance[keyframe, numbers], skew[keyframe, numbers] = noise
+        if (variance < VAGUEST).any(axis=0).sum() < FEWEST:
+            raise LostError("no-texture")
+        seen_again = np.isfinite(variance).any(axis=0)
+        noise = Noise(variance[:, seen_again], skew[:, seen_again])
+        return Tracks(self.keyframes, paths[:, seen_again], noise, width, height, picture.scale, centre)
+
+    def _advance(self) -> tuple[float, float]:
+        """Go to the next frame that matches. Returns the picture's movement and the share of points that are found."""
+        before, points = self.pictures[self.frame], self.points
+        for frame in range(self.frame + 1, len(self.pictures))[: 1 + MOST_SKIPPED]:
+            least = CUT_SUPPORT if frame == self.frame + 1 else AMPLE_SUPPORT  # Each further try could pass by chance.
+            if step := match(before, self.pictures[frame], points.places, Movement(self.overall, points.own), least):
+                self.frame, self.overall = frame, step.movement.overall
+                warps = self.overall[:, :2].astype(np.float32) @ points.warps
+                self.points = points._replace(places=step.points, own=step.movement.own, warps=warps).only(step.found)
+                distances = np.hypot(*(step.points - points.places)[step.found].T)
+                return float(np.median(distances)) / max(before.half.shape), float(step.found.mean())
+        raise LostError(_diagnose(self.pictures, self.frame))
+
+    def _add_keyframe(self) -> None:
+        points = self.points
+        patches = Patches(points.patch, points.jacobian, points.inverse_hessian)
+        aligned = align(patches, self.pictures[self.frame], points.places, points.warps)
+        self.points = points._replace(places=aligned.points, warps=aligned.warps).only(aligned.fits)
+        noise = aligned.noise.at(aligned.fits)
+        self.sightings.append((len(self.keyframes), self.points.numbers, self.points.places, noise))
+        self.keyframes.append(self.frame)
+
+    def _replenish(self) -> None:
+        picture = self.pictures[self.frame]
+        vacant = picture.vacant_cells(self.points.places)
+        if vacant.mean() > MOST_VACANT and len(corners := picture.corners(vacant)):
+            self.points = _Points(*map(np.concatenate, zip(self.points, self._start(corners), strict=True)))
+
+    def _start(self, corners: np.ndarray) -> _Points:
+        numbers = self.count + np.arange(len(corners))
+        self.count += len(corners)
+        self.sightings.append((len(self.keyframes) - 1, numbers, corners, None))
+        unwarped = np.tile(np.eye(2, dtype=np.float32), (len(corners), 1, 1))
+        return _Points(numbers, corners, 0 * corners, unwarped, *cut_patches(self.pictures[self.frame], corners))
 
 
-def _follow(details: list[np.ndarray], points: np.ndarray, overall: np.ndarray) -> tuple[np.ndarray, ...]:
-    """One stretch: the paths that last through it, each frame's warp from the first, and the last overall movement."""
-    paths, warps, own = points[None], [np.eye(2)], np.zeros_like(points)
-    limits = FURTHEST * np.array(details[0].shape[::-1])
-    for after in details[1:]:
-        if len(paths) > 2 and (abs(paths[-1] - paths[0]) > limits).any(axis=1).mean() > 0.5:
-            break
-        step = match(details[len(paths) - 1], after, paths[-1], overall, own)
-        if step is None:
-            break
-        overall = step.overall
-        if len(paths) == 1:
-            planted = step.found.sum()
-        elif step.found.sum() < FEWEST_SURVIVORS * planted:
-            break
-        paths = np.vstack([paths, step.points[None]]).compress(step.found, axis=1)
-        warps.append(overall[:, :2] @ warps[-1])
-        own = step.own[step.found]
-    return paths, np.array(warps, np.float32), overall
-
-
-def _diagnose(greys: list[np.ndarray], details: list[np.ndarray], last: int) -> Problem:
+def _diagnose(pictures: list[Picture], last: int) -> Problem:
     """Why the frame after `last` does not match it. Noise has corners too, but then no other frames match either."""
-    if min(len(_corners(grey)) for grey in greys[last : last + 2]) < 2 * FEWEST:
+    if min(len(picture.corners()) for picture in pictures[last : last + 2]) < 2 * FEWEST:
         return "no-texture"
-    if last == 0 and len(greys) > 2 and not match(details[-2], details[-1], _corners(greys[-2]), np.eye(2, 3)):
-        return "no-texture"
+    if last == 0 and len(pictures) > 2:
+        corners = pictures[-2].corners()
+        if not match(pictures[-2], pictures[-1], corners, Movement(UNMOVED, 0 * corners), CUT_SUPPORT):
+            return "no-texture"
     return "cut"

@@ -7,23 +7,23 @@ import pytest
 from PIL import Image
 
 from lmms_eval_tasks.data.frames import encode
-from lmms_eval_tasks.data.synthetic import plan_shots, render
-from lmms_eval_tasks.geometry import Measurement, measure
+from lmms_eval_tasks.data.synthetic import plan_multicam, plan_shots, render
+from lmms_eval_tasks.geometry import Measurement, measure, track
 from lmms_eval_tasks.motion.taxonomy import STATIC, is_valid, mirror, reverse
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
-def clips(count, hard):
+def clips(shots):
     return [
         ([np.asarray(Image.open(io.BytesIO(encode(frame, quality=90)))) for frame in render(shot)], shot.labels)
-        for shot in plan_shots(count, seed=7, hard=hard)
+        for shot in shots
     ]
 
 
 @pytest.fixture(scope="module")
 def normal():
-    return clips(24, hard=False)
+    return clips(plan_shots(24, seed=7))
 
 
 def test_rendered_clips_get_their_labels(normal):
@@ -31,7 +31,52 @@ def test_rendered_clips_get_their_labels(normal):
 
 
 def test_a_large_moving_subject_does_not_decide_the_motion():
-    assert sum(measure(frames).labels == labels for frames, labels in clips(24, hard=True)) >= 20
+    assert sum(measure(frames).labels == labels for frames, labels in clips(plan_shots(24, seed=7, hard=True))) >= 20
+
+
+def test_clips_by_the_benchmarks_recipe_get_their_labels():
+    assert sum(measure(frames).labels == labels for frames, labels in clips(plan_multicam(14, seed=7))) >= 13
+
+
+def test_two_frames_are_enough(normal):
+    assert sum(measure([frames[0], frames[-1]]).labels == labels for frames, labels in normal) >= 20
+
+
+@pytest.mark.parametrize("count", [2, 3, 17, 64])
+@pytest.mark.parametrize("pan", [3, 12])
+def test_any_count_of_frames_gives_the_same_motion(film, count, pan):
+    assert measure(film(pan, count=count)).motion == pytest.approx((pan, 0, 0, 0, 0, 0), abs=0.1 * pan)
+
+
+@pytest.mark.parametrize(("pan", "labels"), [(0, STATIC), (8, {"pan-left"})])
+@pytest.mark.parametrize("growth", [0.7, 1.08, 1.5])
+def test_a_zoom_is_no_dolly(film, growth, pan, labels):
+    measured = measure(film(pan, growth=growth), may_zoom=True)
+    assert (measured.labels, measured.zoom) == (labels, pytest.approx(growth, rel=0.01))
+    assert measure(film(pan, growth=growth)).zoom == 1
+
+
+def test_a_dolly_is_no_zoom(normal):
+    dollies = [(frames, labels) for frames, labels in normal if labels & {"dolly-in", "dolly-out"}]
+    assert len(dollies) > 3
+    for frames, labels in dollies:
+        measured = measure(frames, may_zoom=True)
+        assert (measured.labels, measured.zoom) == (labels, 1)
+
+
+def test_tracks_are_in_the_pixels_of_the_frames_given(film):
+    [wide] = film(count=1, size=(560, 400))
+    frames = [np.pad(wide[:, 5 * index : 500 + 5 * index], ((30, 30), (0, 0))) for index in range(8)]
+    [tracks] = track(frames)
+    assert (tracks.frames[0], tracks.frames[-1]) == (0, 7)
+    assert np.nanmedian(tracks.pixels[-1] - tracks.pixels[0], axis=0) == pytest.approx([-35, 0], abs=0.2)
+    assert 30 < np.nanmin(tracks.pixels[..., 1]) < 60 < 400 < np.nanmax(tracks.pixels[..., 1]) < 430
+
+
+@pytest.mark.parametrize("spoiled", [[3], [3, 4]])
+def test_a_flash_or_something_passing_the_lens_is_no_cut(film, spoiled):
+    frames = [film(scene=1)[0] if index in spoiled else frame for index, frame in enumerate(film(pan=6))]
+    assert measure(frames).labels == {"pan-left"}
 
 
 def test_mirrored_and_reversed_clips_get_mirrored_and_reversed_labels(normal):
