@@ -1,4 +1,3 @@
-
 import pytest
 from support.files import perfect, right_with_chance, write_run
 
