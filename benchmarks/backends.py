@@ -11,10 +11,12 @@ import io
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from loguru import logger
 
+from lmms_eval_tasks.harness.backends import as_arguments, needs
 from tests.backends.rig import Case, Rig, rig
 
 QWEN = "qwen2_5_vl qwen3_vl qwen3_5"
@@ -37,6 +39,8 @@ ROWS = [
     ("openai", "video", "pass_video_url=True pass_video_url=True,max_frames_num=4 video_fps=2 video_fps=8"),
     ("async_openai vllm vllm_generate", "video", "nframes=8 fps=8 max_frame_num=8"),
     ("gemini", "frames", "max_frames_num=4 interleave=True"),
+    ("srt_api", "frames", "- modality=image modality=multi-images"),
+    ("srt_api", "video", "- max_frames_num=8 max_frames_num=8,force_sample=True force_sample=True"),
 ]
 BATCHED = [
     (f"{BOTH_VARIANTS} {ONE_VARIANT} videollama3 sglang gemini", "frames", "-"),
@@ -44,9 +48,21 @@ BATCHED = [
     ("qwen3_5 vllm_generate", "video", "fps=8"),
     ("llava_vid", "frames", "video_fps=8"),
 ]
+OTHER_COUNTS = (1, 2, 5, 12, 64)
+
+
+def at_other_counts() -> Iterator[Case]:
+    """With the default arguments, and with those that the plugin advises."""
+    for backend, frames in product(f"{BOTH_VARIANTS} {ONE_VARIANT} srt_api".split(), OTHER_COUNTS):
+        for form in ("frames", "video"):
+            yield Case(backend, form, frames=frames)
+            if isinstance(needed := needs(backend, form, frames), dict) and needed:
+                simple = bool(needed.pop("force_simple", False))
+                yield Case(backend, form, as_arguments(needed), simple, frames=frames)
 
 
 def cases() -> Iterator[Case]:
+    yield from at_other_counts()
     for batch_size, rows in ((1, ROWS), (2, BATCHED)):
         for backends, forms, arguments in rows:
             yield from (
@@ -64,7 +80,7 @@ def observe(bench: Rig, case: Case) -> set[str | None]:
         try:
             with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
                 seen = bench.arrivals(case)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return {type(error).__name__}
         if seen != case.intact:
             break

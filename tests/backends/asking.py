@@ -1,15 +1,12 @@
 """Runs of the real harness and backends on tiny clips, each of one grey that says which clip it is."""
 
 import base64
-import importlib
 import io
 import json
-import sys
 from argparse import Namespace
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import MagicMock
 
 from lmms_eval import evaluator
 from lmms_eval.tasks import TaskManager
@@ -124,10 +121,3 @@ def stub_vllm(patch):
     patch.setattr("lmms_eval.models.simple.vllm.LLM", lambda **_: SimpleNamespace(chat=chat))
     patch.setattr("lmms_eval.models.chat.vllm.SamplingParams", dict)
     return batches
-
-
-def stub_sglang_launcher(patch, on_stop=lambda: None):
-    """srt_api starts and stops its server with SGLang's helpers."""
-    for module in ("sglang", "sglang.srt.utils", "sglang.test.test_utils"):
-        patch.setitem(sys.modules, module, MagicMock())
-    patch.setattr(importlib.import_module("lmms_eval.models.simple.srt_api"), "kill_process_tree", lambda _: on_stop())

@@ -21,7 +21,6 @@ from lmms_eval_tasks.harness.registration import FOLDERS
 from lmms_eval_tasks.runs.models import Command
 
 from . import tiny
-from .asking import stub_sglang_launcher
 from .server import name_attachments, serve
 from .stamps import NUMBERS, frames_in, name_image, name_tensor, reply, stamped_set
 
@@ -151,6 +150,12 @@ def _engines(patch):
     parts = ("", ".srt.function_call.function_call_parser", ".srt.entrypoints.openai.protocol")
     _absent_package(patch, *(f"sglang{part}" for part in parts))
     patch.setattr(_source("sglang", "chat"), "Engine", lambda **_: SimpleNamespace(generate=generate))
+
+
+def stub_sglang_launcher(patch, on_stop=lambda: None):
+    """srt_api starts and stops its server with SGLang's helpers."""
+    _absent_package(patch, "sglang", "sglang.srt.utils", "sglang.test.test_utils")
+    patch.setattr(_source("srt_api"), "kill_process_tree", lambda _: on_stop())
 
 
 def _internvl(patch, backend):

@@ -11,7 +11,8 @@ from accelerate import Accelerator
 from lmms_eval.api.model import lmms
 from torch import distributed
 
-from .asking import BOTH, EIGHT_QUESTIONS, all_match, api, run, stub_sglang_launcher, stub_vllm
+from .asking import BOTH, EIGHT_QUESTIONS, all_match, api, run, stub_vllm
+from .rig import stub_sglang_launcher
 
 ENGINE = "disable_log_stats=True"
 DEADLINE = timedelta(seconds=60)  # Only a rank that hangs waits this long.
