@@ -9,9 +9,12 @@ from urllib.parse import urlparse
 import pytest
 from accelerate import Accelerator
 from lmms_eval.api.model import lmms
+from lmms_eval.utils import simple_parse_args_string
 from torch import distributed
 
-from .asking import BOTH, EIGHT_QUESTIONS, all_match, api, run, stub_vllm
+from lmms_eval_tasks.harness.dispatch import agenda
+
+from .asking import BOTH, EIGHT_QUESTIONS, Down, all_match, api, run, stub_vllm
 from .rig import stub_sglang_launcher
 
 ENGINE = "disable_log_stats=True"
@@ -31,12 +34,29 @@ def test_srt_api_is_asked_everything_before_it_stops_its_server(clips, tmp_path,
     clips(10)
     with api() as (arguments, log):
         stub_sglang_launcher(monkeypatch, on_stop=lambda: log.append("stopped"))
-        arguments = f"port={urlparse(arguments.split(',')[0].partition('=')[2]).port},modality=image,num_processes=2"
+        arguments = f"port={urlparse(address_in(arguments)).port},modality=image,num_processes=2"
         assert all_match(run("srt_api", arguments, output=tmp_path))
         assert log.index("stopped") == len(log) - 1 == 2 * 20
         monkeypatch.setenv("CAMERAMOTION_RESUME", str(tmp_path))
         assert all_match(run("srt_api", arguments))
     assert log[2 * 20 :] == ["stopped", "stopped"]
+
+
+def test_a_run_stops_when_a_backend_turns_every_failure_into_an_empty_reply(clips, monkeypatch):
+    def model(clip):
+        raise Down
+
+    clips(6)
+    monkeypatch.setattr(agenda, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("lmms_eval.models.simple.gpt4v.NUM_SECONDS_TO_SLEEP", 0)
+    with api(model) as (arguments, log), pytest.raises(SystemExit, match="every request is failing"):
+        monkeypatch.setenv("OPENAI_BASE_URL", address_in(arguments))
+        run("gpt4v", "modality=image")
+    assert len(log) == 3 * 5  # Three clips, with the backend's five attempts at each.
+
+
+def address_in(arguments):
+    return simple_parse_args_string(arguments)["base_url"]
 
 
 class OwnBackend(lmms):

@@ -13,6 +13,8 @@ from lmms_eval_tasks.harness.dispatch.calling import Calls, Generate, calls_for,
 from lmms_eval_tasks.harness.dispatch.replies import Listener
 from lmms_eval_tasks.harness.dispatch.streaming import streamed
 
+ByPosition = dict[int, Any]  # Requests or replies, by their position in the harness's call.
+
 
 def ask(lm: Any, generate: Generate, requests: list[Any], listener: Listener, is_cached: bool = False) -> list[Any]:
     """The replies of `generate`, the backend's `generate_until`, in the order of the requests.
@@ -23,32 +25,46 @@ def ask(lm: Any, generate: Generate, requests: list[Any], listener: Listener, is
     others = {index: request for index, request in enumerate(requests) if index not in ours}
     if not ours:
         return generate(requests)
-    replies = {index: reply for index, request in ours.items() if (reply := _settled(request, listener)) is not None}
+    replies = _settled(ours, listener)
 
     calls = calls_for(lm, generate, beside_other_tasks=bool(others))
-    if calls in (Calls.ONE, Calls.UNTOUCHED):
-        asked = {
-            index: request for index, request in enumerate(requests) if calls is Calls.UNTOUCHED or index not in replies
-        }
-        given = checked(generate, list(asked.values())) if asked or stops_its_server(lm) else []
-        for index, reply in zip(asked, given, strict=True):
-            if index not in replies:
-                replies[index] = listener.received(requests[index], reply)
-        return [replies[index] for index in range(len(requests))]
-
-    missing = {index: request for index, request in ours.items() if index not in replies}
-    if calls is Calls.STREAMED:
-        answer = partial(streamed, lm, listener)
+    if calls is Calls.UNTOUCHED:
+        _in_one_call(generate, dict(enumerate(requests)), replies, listener)
+    elif calls is Calls.ONE:
+        missing = _without(dict(enumerate(requests)), replies)
+        if missing or stops_its_server(lm):
+            _in_one_call(generate, missing, replies, listener)
     else:
-        answer = partial(in_batches, lm, listener, filler=requests[0])
-    if ranks.are_connected() and not is_cached:
-        answer = partial(ranks.share_by_clip, answer, listener, ours.values())
-    replies.update(zip(missing, answer(list(missing.values())), strict=True))
-    if others:  # Last, as a crash in them then loses none of ours.
-        replies.update(zip(others, checked(generate, list(others.values())), strict=True))
+        if calls is Calls.STREAMED:
+            answer = partial(streamed, lm, listener)
+        else:
+            answer = partial(in_batches, lm, listener, filler=requests[0])
+        if ranks.are_connected() and not is_cached:
+            answer = partial(ranks.share_by_clip, answer, listener, ours.values())
+        missing = _without(ours, replies)
+        replies.update(zip(missing, answer(list(missing.values())), strict=True))
+        if others:  # Last, so that a crash in them loses none of ours.
+            _in_one_call(generate, others, replies, listener)
     return [replies[index] for index in range(len(requests))]
 
 
-def _settled(request: Any, listener: Listener) -> Any | None:
-    """A reply that needs no asking. Padding evens out the ranks' numbers of requests, and its reply is dropped."""
-    return "" if request.metadata.get("__padding_only__") else listener.known(request)
+def _settled(requests: ByPosition, listener: Listener) -> ByPosition:
+    """The replies that need no asking."""
+    replies = {}
+    for index, request in requests.items():
+        if request.metadata.get("__padding_only__"):  # It evens out the ranks' requests, and its reply is dropped.
+            replies[index] = ""
+        elif (reply := listener.known(request)) is not None:
+            replies[index] = reply
+    return replies
+
+
+def _without(requests: ByPosition, replies: ByPosition) -> ByPosition:
+    return {index: request for index, request in requests.items() if index not in replies}
+
+
+def _in_one_call(generate: Generate, requests: ByPosition, replies: ByPosition, listener: Listener) -> None:
+    """Add to the replies. Those that are there already stand."""
+    for index, reply in zip(requests, checked(generate, list(requests.values())), strict=True):
+        if index not in replies:
+            replies[index] = listener.received(requests[index], reply)

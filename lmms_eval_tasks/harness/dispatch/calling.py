@@ -20,6 +20,7 @@ ONE_CALL = (
     *("cambrians", "cambrians_vsc", "cambrians_vsc_streaming", "cambrians_vsr"),  # They start loaders for each call.
     "dummy",  # It times a call, and writes down the last one's figures.
 )
+FAIL_SILENTLY = ("gpt4v", "qwen_vl_api", "reka")
 SHARDED_WEIGHTS = ("FSDP", "DEEPSPEED")
 
 
@@ -47,6 +48,11 @@ def calls_for(lm: Any, generate: Generate, beside_other_tasks: bool) -> Calls:
 def stops_its_server(lm: Any) -> bool:
     """Such a backend is called even with nothing to ask, or its server would outlive the run."""
     return _name(lm) in STOP_THEIR_SERVER
+
+
+def fails_silently(lm: Any) -> bool:
+    """Whether the backend returns an empty reply for a request that failed."""
+    return _name(lm) in FAIL_SILENTLY
 
 
 def checked(generate: Generate, requests: list[Any]) -> list[Any]:

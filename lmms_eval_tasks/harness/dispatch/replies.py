@@ -9,6 +9,7 @@ from lmms_eval.api.instance import unwrap_generation_output
 from tqdm import tqdm
 
 from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.harness.dispatch.calling import fails_silently
 
 LOG_SECONDS = 30  # A log file keeps every update of a progress bar.
 
@@ -31,7 +32,7 @@ class Replies:
     def __init__(self, lm: Any, listener: Listener, requests: list[Any]) -> None:
         self._listener, self._requests, self._lock = listener, requests, Lock()
         self._by_request: dict[int, Any] = {}
-        self._last_failure = ""
+        self._fails_silently, self._last_failure = fails_silently(lm), ""
         pause = 0.1 if sys.stderr.isatty() else LOG_SECONDS
         self._progress = tqdm(total=len(requests), desc="Model Responding", disable=lm.rank != 0, mininterval=pause)
 
@@ -41,8 +42,9 @@ class Replies:
             reply = self._listener.received(request, reply)
             self._by_request[id(request)] = reply
             self._progress.update()
-            if failed := self._listener.failed(reply):
-                self._last_failure = unwrap_generation_output(reply)[0]
+            text, _ = unwrap_generation_output(reply)
+            if failed := self._listener.failed(reply) or (self._fails_silently and not text):
+                self._last_failure = text or "an empty reply, for the reason in the log above"
         return failed
 
     def close(self) -> None:
@@ -53,7 +55,7 @@ class Replies:
 
     def outage(self) -> InputError:
         return InputError(
-            f"every request is failing, so the run was stopped. The last one gave {self._last_failure!r}. "
+            f"every request is failing, so the run was stopped. The last one gave: {self._last_failure}\n"
             "Check the server, its address and the key. To keep the replies saved so far, run again with "
             "CAMERAMOTION_RESUME set to the --output_path"
         )
