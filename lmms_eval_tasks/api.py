@@ -119,7 +119,13 @@ def _runs(paths: Sequence[Place], data: Place | None, partial: bool = False) -> 
 
 
 def load_gold(data: str | None = None, split: str | None = None) -> Gold:
-    return Gold({task.kind: task for task in (VQA, CLS)}, _check_backend, data, split)
+    return Gold({task.kind: task for task in (VQA, CLS)}, _check_backend, _verified_runs, data, split)
+
+
+def _verified_runs(submission: Path, gold: Gold) -> list[Run]:
+    from lmms_eval_tasks.analysis.verification import verified_runs  # pydantic is slow to import.
+
+    return verified_runs(submission, gold)
 
 
 def _check_backend(model: Model, signature: Signature) -> BackendCheck:

@@ -1,5 +1,6 @@
 """Files as each release read and wrote them. They must open in every later release, so never regenerate them."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ BOTH = ["cameramotion_vqa", "cameramotion_cls"]
         ("journal", BOTH[1:]),
         ("submission.json", BOTH),
         ("0.2.0/dummy", BOTH),
+        ("0.2.0/submission.json", BOTH),
         ("0.2.0/journal", BOTH[1:]),
     ],
 )
@@ -29,3 +31,51 @@ def test_saved_replies_still_open(command, place, tasks):
 
 def test_a_manifest_with_stretches_and_splits_still_opens(command):
     assert command("prepare", "--data", STORED / "0.2.0" / "clips.jsonl", "--split", "all").startswith("2 clips")
+
+
+def test_submissions_still_verify_and_an_older_one_shows_both_figures(command):
+    printed = command("verify", STORED / "submission.json", STORED / "0.2.0" / "submission.json", *DATA)
+    assert printed.count("Verified 4 replies") == 4 and "now, 0.500 [0.500, 0.500] as submitted" in printed
+    entry = command("score", STORED / "submission.json", *DATA, "--format", "json")[0]
+    assert entry["metrics"]["answer_accuracy"]["low"] < entry["as_submitted"]["answer_accuracy"]["low"] == 0.5
+
+
+def with_a_reply_that_parsers_may_differ_on(content):
+    content["results"][1]["replies"][0]["reply"] = "I would rather not say."
+    return content["results"][1]
+
+
+def stating(value):
+    return {"value": value, "low": 0.0, "high": 1.0}
+
+
+def edited(tmp_path, change):
+    content = json.loads((STORED / "submission.json").read_text())
+    change(content)
+    (tmp_path / "edited.json").write_text(json.dumps(content))
+    return tmp_path / "edited.json"
+
+
+def test_an_older_figure_that_todays_parser_does_not_give_is_shown_but_never_ranked(tmp_path, command):
+    file = edited(tmp_path, with_a_reply_that_parsers_may_differ_on)
+    entry = command("compare", file, *DATA, "--format", "json")[0]
+    assert [entry[key]["answer_accuracy"]["value"] for key in ("metrics", "as_submitted")] == [0.25, 0.5]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda content: content["results"][0]["metrics"].update(instance_accuracy=stating(0.75)),
+        lambda content: content["results"][0]["metrics"].update(macro_f1=stating(0.05)),
+        lambda content: content["results"][1]["metrics"].update(answer_accuracy=stating(1.0)),
+        lambda content: content["results"][1]["metrics"].update(answer_accuracy=stating(0.6)),
+        lambda content: content["results"][1]["metrics"]["answer_accuracy"].update(low=0.9),
+        lambda content: content["results"][0]["replies"][2].update(reply="dolly-in"),
+        lambda content: content["results"][0]["metrics"].pop("macro_f1"),
+        lambda content: content["results"][0].update(official=True),
+        lambda content: content["results"][0].update(caveat=""),
+        lambda content: content["libraries"].update({"cameramotion-vqa-eval": "0.2.0"}),
+    ],
+)
+def test_an_edited_submission_does_not_pass_as_merely_old(tmp_path, command, change):
+    assert "does not follow from its replies" in command("verify", edited(tmp_path, change), *DATA, fails=True)

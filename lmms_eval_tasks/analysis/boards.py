@@ -12,6 +12,7 @@ from lmms_eval_tasks.analysis.ranking import differences, rank
 from lmms_eval_tasks.analysis.scores import Entry as Entry
 from lmms_eval_tasks.analysis.scores import Row, pool_seeds
 from lmms_eval_tasks.errors import InputError, some
+from lmms_eval_tasks.runs.naming import is_called
 from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.tasks.items import Item
 from lmms_eval_tasks.tasks.kinds import KINDS, MULTI_LABEL
@@ -107,7 +108,7 @@ def _boards(runs: list[Run], rows_of: Callable[[Sequence[Run]], list[Row]]) -> l
 def _set_against(name: str, boards: list[Board]) -> None:
     for board in boards:
         rows = [row for row in board.rows if row.is_ranked]
-        named = [row for row in rows if row.name == name] or [row for row in rows if row.name.startswith(f"{name} [")]
+        named = [row for row in rows if row.name == name] or [row for row in rows if is_called(name, row.name)]
         if len(named) > 1:
             raise InputError(f"--against {name!r} fits several runs. Choose one: {some(repr(r.name) for r in named)}")
         if not named:
@@ -116,7 +117,7 @@ def _set_against(name: str, boards: list[Board]) -> None:
         board.against, others = named[0].name, [row for row in rows if row not in named]
         for row, difference in zip(others, differences(others, named[0]), strict=True):
             row.entry["against"] = {"model": board.against, **difference}
-    if not any(board.against for board in boards):
+    if not name or not any(board.against.startswith(name) for board in boards):
         names = dict.fromkeys(repr(row.name) for board in boards for row in board.rows if row.is_ranked)
         raise InputError(f"--against {name!r} is no ranked model. Choose one of: {some(names, 30)}")
 

@@ -11,7 +11,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.special import betaincinv, stdtrit
 
-from lmms_eval_tasks.tasks.metrics import INSTANCE_ACCURACY, ITEMS, RATES, Metric
+from lmms_eval_tasks.tasks.metrics import INSTANCE_ACCURACY, ITEMS, Metric
 
 METHOD = "Clopper-Pearson with Korn-Graubard effective sample size"
 TAIL = 0.025
@@ -49,7 +49,7 @@ def metric_interval(metric: Metric, value: float, tables: Sequence[np.ndarray]) 
     if len(sizes) < 2 or not ceiling:
         return Estimate(value=value, low=None, high=None)
     clips = _worth_for(lambda sums: metric.from_sums(sums) / ceiling, tables, sizes)
-    if metric not in RATES:
+    if not metric.is_rate:
         clips = min(clips, _worth_for(INSTANCE_ACCURACY.from_sums, tables, sizes))
     low, high = _clopper_pearson(min(value / ceiling, 1), clips)
     return Estimate(value=value, low=low * ceiling, high=max(value, high * ceiling))

@@ -115,9 +115,7 @@ def _is_of_another_kind(log: Path, kind: Kind | None) -> bool:
 
 def _read(file: Path, gold: Gold, kind: Kind | None, partial: bool) -> Iterator[Run]:
     if _is_submission(file):
-        from lmms_eval_tasks.runs.submission import read_runs  # pydantic is slow to import.
-
-        yield from read_runs(file, gold)
+        yield from gold.verified_runs(file, gold)
     elif file.suffix.lower() in TABLES:
         yield read_predictions(file, gold, kind, partial)
     else:

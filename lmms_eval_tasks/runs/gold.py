@@ -11,7 +11,7 @@ from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.sources import load_clips
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.runs.models import Model
-from lmms_eval_tasks.runs.run import BackendCheck
+from lmms_eval_tasks.runs.run import BackendCheck, Run
 from lmms_eval_tasks.tasks.items import Item, Key
 from lmms_eval_tasks.tasks.kinds import Kind
 from lmms_eval_tasks.tasks.signature import Signature
@@ -22,6 +22,7 @@ from lmms_eval_tasks.tasks.task import Task
 class Gold:
     tasks: Mapping[Kind, Task]
     check_backend: Callable[[Model, Signature], BackendCheck]
+    verified_runs: Callable[[Path, "Gold"], list[Run]]  # Of a submission. It raises InputError on one that fails.
     data: str | None = None
     split: str | None = None
     _loaded: dict[tuple[str, str | None, int], ClipSet] = field(default_factory=dict)

@@ -40,9 +40,13 @@ def without_seed(name: str) -> str:
     return name.rpartition(" [seed ")[0] or name
 
 
+def is_called(given: str, name: str) -> bool:
+    """A model's name takes all its runs. That of one repeated run also takes the tasks that the model ran only once."""
+    return given == name or name.startswith(f"{given} [") or given.startswith(f"{name} [")
+
+
 def runs_of(name: str, runs: list[Run]) -> list[Run]:
-    """A model's runs. The name of one repeated run also takes the tasks that the model ran only once."""
-    chosen = [run for run in runs if f"{run.name} [".startswith(f"{name} [") or name.startswith(f"{run.name} [")]
+    chosen = [run for run in runs if is_called(name, run.name)]
     if not any(run.name.startswith(name) for run in chosen):
         names = dict.fromkeys(repr(run.name) for run in runs)
         raise InputError(f"no model is called {name!r}. Choose one of: {some(names, 30)}")

@@ -1,25 +1,32 @@
 """The submission file. It holds replies and no gold, as the release has no licence to pass on."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
-from lmms_eval_tasks.data.clips import ClipSet
 from lmms_eval_tasks.data.text import json_object, read_text
 from lmms_eval_tasks.errors import InputError, some
-from lmms_eval_tasks.motion.taxonomy import PRIMITIVES
-from lmms_eval_tasks.replies import PARSER_VERSION
-from lmms_eval_tasks.runs.gold import Gold, check_ids
+from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, ordered
 from lmms_eval_tasks.runs.models import Model
-from lmms_eval_tasks.runs.run import Run
-from lmms_eval_tasks.tasks.items import describe
+from lmms_eval_tasks.tasks.items import Item, Key, Length, Record, Status, describe
 from lmms_eval_tasks.tasks.judging import judge
-from lmms_eval_tasks.tasks.signature import parse_signature
+from lmms_eval_tasks.tasks.signature import Signature, parse_signature
 
 FORMAT = "cameramotion-submission"
+VERSION = 2  # Raise it when a field is added, and when intervals are computed in another way.
+SUBMIT_AGAIN = "Do not edit a submission: write it again from the run's folder with `cameramotion submit`"
+UPGRADE = "Upgrade with `pip install -U cameramotion-vqa-eval`"
+
+
+class Rejection(InputError):
+    """Why a submission does not count. `public` leaves out the path and the detail, which may quote the file."""
+
+    def __init__(self, path: Path, cause: str, way_out: str = SUBMIT_AGAIN, detail: str = "") -> None:
+        super().__init__(f"{path}: {cause}{f': {detail}' if detail else ''}. {way_out}")
+        self.public = f"{cause}. {way_out}"
 
 
 def _primitives(labels: list[str]) -> list[str]:
@@ -28,68 +35,108 @@ def _primitives(labels: list[str]) -> list[str]:
     return labels
 
 
+Primitives = Annotated[list[str], AfterValidator(_primitives)]
+Line = Annotated[str, Field(max_length=300)]
+
+
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
 class Reply(Strict):
     id: str
     rotation: int = 0
-    reply: str | Annotated[list[str], AfterValidator(_primitives)]
-    cue: Annotated[list[str], AfterValidator(_primitives)] | None = None
+    reply: str | Primitives
+    cue: Primitives | None = None
+    # Since version 2:
+    tokens: NonNegativeInt | None = None
+    budget: NonNegativeInt | None = None
+    failed: bool = False  # The failure's text is left out, as it can quote a key or an address.
+
+    @classmethod
+    def of(cls, record: Record) -> "Reply":
+        item, failed = record.item, record.status == Status.FAILED
+        reply = "" if failed else record.reply if isinstance(record.reply, str) else ordered(record.reply)
+        cue = None if item.cue is None else ordered(item.cue)
+        return cls(id=item.id, rotation=item.rotation, reply=reply, cue=cue, failed=failed, **record.length._asdict())
 
 
 class Result(Strict):
-    task: str
-    signature: Annotated[str, AfterValidator(lambda line: str(parse_signature(line)))]
-    official: bool  # Whether the data is a complete split of the release.
+    task: Annotated[Line, Field(min_length=1)]  # As its YAML calls it.
+    signature: Annotated[Line, AfterValidator(lambda line: str(parse_signature(line)))]
+    official: bool  # Whether it is a stock task on a complete split of the release.
     caveat: str
     origin: Literal["harness", "predictions"]
     items: int
-    metrics: dict[str, dict[str, float | None]]
+    # Since version 2:
+    date: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$")] = ""
+    seed: Line = ""
+    revision: Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")] = ""
+    history: list[Line] = Field(default=[], max_length=10)
+    backend_caveat: Line = ""
+    counted_as_wrong: int = 0  # Failed and unfinished replies.
+
+    metrics: dict[str, dict[Annotated[str, Field(pattern="^(value|low|high)$")], float | None]]
     replies: list[Reply]
+
+    @property
+    def claimed(self) -> Signature:
+        return parse_signature(self.signature)
 
 
 class Submission(Strict):
     format: Literal["cameramotion-submission"]
-    version: Literal[1]
-    model: str
-    backend: str
+    version: Literal[1, 2]
+    model: Annotated[Line, Field(min_length=1)]
+    backend: Line
     arguments: dict[str, str]
-    libraries: dict[str, str]
+    libraries: dict[Line, Line]
     results: list[Result] = Field(min_length=1)
+
+    @property
+    def identity(self) -> Model:
+        return Model(self.model, self.backend, tuple(sorted(self.arguments.items())))
+
+    def as_text(self) -> str:
+        return json.dumps(self.model_dump(exclude_defaults=True), indent=1) + "\n"
 
 
 def read_submission(path: Path) -> Submission:
-    content = json_object(read_text(path), path)
+    try:
+        content = json_object(read_text(path), path)
+    except InputError as error:
+        raise Rejection(path, "it cannot be read", detail=str(error).removeprefix(f"{path}, ")) from error
     if content.get("format") != FORMAT:
-        raise InputError(f"{path}, line 1: not a submission. For the harness's results, name their folder")
+        raise Rejection(path, "not a submission", "Make one from the harness's output with `cameramotion submit`")
+    if isinstance(content.get("version"), int) and content["version"] > VERSION:
+        raise Rejection(path, "a later release made it", UPGRADE)
     try:
         return Submission.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{path}, at {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        detail = f"at {'.'.join(map(str, first['loc']))}: {first['msg']}"
+        raise Rejection(path, "it does not fit the format", detail=detail) from error
 
 
-def read_runs(path: Path, gold: Gold) -> Iterator[Run]:
-    """Scored anew from the replies: the numbers in the file are not trusted."""
-    submission = read_submission(path)
-    for result in submission.results:
-        yield rescore(path, submission, result, gold, gold.behind(parse_signature(result.signature)))
-
-
-def rescore(path: Path, submission: Submission, result: Result, gold: Gold, clips: ClipSet) -> Run:
-    signature = parse_signature(result.signature)._replace(parser=str(PARSER_VERSION))
-    items, keys = gold.items(gold.task(signature), clips), [(reply.id, reply.rotation) for reply in result.replies]
-    if repeated := [describe(key) for key, times in Counter(keys).items() if times > 1]:
-        raise InputError(f"{path} has duplicate ids: {some(repeated)}")
-    check_ids(path, list(map(describe, keys)), list(map(describe, items)))
+def read_replies(path: Path, result: Result, items: dict[Key, Item]) -> dict[Key, Record]:
+    """As today's parsers read them."""
+    kind, given = result.claimed.kind, Counter((reply.id, reply.rotation) for reply in result.replies)
+    faults = {
+        "duplicate": [key for key, times in given.items() if times > 1],
+        "unknown": [key for key in given if key not in items],
+        "missing": [key for key in items if key not in given],
+    }
+    for fault, keys in faults.items():
+        if keys:
+            raise Rejection(path, f"it has {len(keys)} {fault} ids", detail=some(map(describe, keys)))
     records = {}
-    for key, given in zip(keys, result.replies, strict=True):
-        item = items[key] if given.cue is None else items[key]._replace(cue=frozenset(given.cue))
-        if isinstance(given.reply, list) and item.options:
-            raise InputError(f"{path}: the reply to {given.id} is a label set, which is no answer to {signature.task}")
-        reply = given.reply if isinstance(given.reply, str) else frozenset(given.reply)
-        records[key] = judge(signature.kind, item, reply, from_harness=result.origin == "harness")
-    model = Model(submission.model, submission.backend, tuple(sorted(submission.arguments.items())))
-    return Run(model, signature, records, len(items), [path], result.origin, libraries=submission.libraries)
+    for reply in result.replies:
+        item = items[reply.id, reply.rotation]
+        if reply.cue is not None:
+            item = item._replace(cue=frozenset(reply.cue))
+        if isinstance(reply.reply, list) and kind.has_options:
+            raise Rejection(path, "a label set stands in place of a chosen option", detail=reply.id)
+        said = reply.reply if isinstance(reply.reply, str) else frozenset(reply.reply)
+        record = judge(kind, item, said, Length(reply.tokens, reply.budget), from_harness=result.origin == "harness")
+        records[item.key] = record._replace(parsed=kind.no_answer, status=Status.FAILED) if reply.failed else record
+    return records

@@ -21,6 +21,11 @@ class Metric:
     from_rows: Callable[[np.ndarray], float] | None = None  # A library's own definition, where there is one.
     ceiling: Callable[[np.ndarray], float] = lambda sums: 1  # What a perfect model gets on the clips with these sums.
 
+    @property
+    def is_rate(self) -> bool:
+        """Whether it is a share of the items, which an F1 is not."""
+        return self.from_rows is None
+
     def value(self, counts: np.ndarray) -> float:
         return self.from_rows(counts) if self.from_rows else float(self.from_sums(counts.sum(0)))
 

@@ -86,9 +86,9 @@ def write_run(folder, data, model, reply, task="vqa", only=slice(None), stamp="2
     """The harness's output for a model that replies `reply(doc)`, made by the task's own functions."""
     kind, _, variant = task.partition("_")
     utils = {"vqa": vqa, "cls": cls}[kind]
-    docs = utils.TASK.vary(BUILT_IN[variant]).docs(
-        load_clips(str(data), frames=config.pop("frames", 8)), config.pop("form", "frames"), config.pop("cues", None)
-    )
+    clips, facts = load_clips(str(data), frames=config.pop("frames", 8)), config.pop("facts", lambda doc: {})
+    settings = config.pop("form", "frames"), config.pop("cues", None), config.pop("prompt", None)
+    docs = [doc | facts(doc) for doc in utils.TASK.vary(BUILT_IN[variant]).docs(clips, *settings)]
     replies = {position: reply(doc) for position, doc in list(enumerate(docs))[only]}
     rows = [
         {"doc_id": n, "filtered_resps": text, **utils.process_results(docs[n], [text])} for n, text in replies.items()
