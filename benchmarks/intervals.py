@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth, in simulated runs: python benchmarks/intervals.py [TRIALS]"""
+"""How often the 95% intervals hold the truth, at the worst true value: python benchmarks/intervals.py [TRIALS]"""
 
 import sys
 from collections.abc import Callable
@@ -19,7 +19,8 @@ LAYOUTS = {  # The number of clips in each scene.
     "20 scenes of 1 to 39": list(range(1, 40, 2)),
 }
 TRUTHS = (0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 0.99)
-CORRELATIONS = (0.1, 0.5, 0.99)  # Of being right, between two clips of one scene.
+CORRELATIONS = (0.1, 0.5)  # Of being right, between two clips of one scene.
+ALL_OR_NOTHING = 0.99  # The correlation at which a model gets almost every scene wholly right or wholly wrong.
 # How often each primitive is a clip's first: the commonest 15 times as often as the rarest.
 FREQUENCIES = 1 / np.arange(1, len(PRIMITIVES) + 1) / sum(1 / np.arange(1, len(PRIMITIVES) + 1))
 Trial = Callable[[np.random.Generator, np.ndarray, float, float], bool]
@@ -82,11 +83,13 @@ def coverage(trial: Trial, sizes: list[int], skill: float, correlation: float, t
 
 def main(trials: int) -> None:
     print("| clips |", " | ".join(FIGURES), "|\n" + "|---" * (len(FIGURES) + 1) + "|")
-    for layout, sizes in LAYOUTS.items():
-        cases = list(product(TRUTHS, CORRELATIONS if max(sizes) > 1 else CORRELATIONS[:1]))
-        found = ([coverage(trial, sizes, *case, trials) for case in cases] for trial in FIGURES.values())
-        print(f"| {layout} |", " | ".join(f"{min(each):.1%} to {max(each):.1%}" for each in found), "|", flush=True)
+    rows = [(name, sizes, CORRELATIONS if max(sizes) > 1 else CORRELATIONS[:1]) for name, sizes in LAYOUTS.items()]
+    rows += [(f"{name}, all or nothing", sizes, (ALL_OR_NOTHING,)) for name, sizes in LAYOUTS.items() if max(sizes) > 1]
+    for name, sizes, correlations in rows:
+        cases = list(product(TRUTHS, correlations))
+        lowest = (min(coverage(trial, sizes, *case, trials) for case in cases) for trial in FIGURES.values())
+        print(f"| {name} |", " | ".join(f"{share:.1%}" for share in lowest), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)

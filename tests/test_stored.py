@@ -71,6 +71,7 @@ def test_an_older_figure_that_todays_parser_does_not_give_is_shown_but_never_ran
         lambda content: content["results"][1]["metrics"].update(answer_accuracy=stating(0.6)),
         lambda content: content["results"][1]["metrics"]["answer_accuracy"].update(low=0.9),
         lambda content: content["results"][0]["replies"][2].update(reply="dolly-in"),
+        lambda content: content["results"][0]["replies"][2].update(reply="[LMMS_EVAL_REQUEST_FAILED]"),
         lambda content: content["results"][0]["metrics"].pop("macro_f1"),
         lambda content: content["results"][0].update(official=True),
         lambda content: content["results"][0].update(caveat=""),

@@ -42,7 +42,7 @@ def implausible(submission: Submission, result: Result, run: Run, found: dict[st
     if set(result.metrics) != {metric.name for metric in metrics}:
         yield f"the metrics of {result.task} are {' and '.join(metric.name for metric in metrics)}"
         return
-    extremes = [_if_in_doubt(run, status) for status in (Status.ANSWERED, Status.UNANSWERED, Status.UNFINISHED)]
+    extremes = [_if_in_doubt(run, status) for status in Status]
     for metric in metrics:
         stated, possible = result.metrics[metric.name], [metric.value(extreme.counts) for extreme in extremes]
         value, least, most = stated.get("value"), min(possible), max(possible)
@@ -55,9 +55,9 @@ def implausible(submission: Submission, result: Result, run: Run, found: dict[st
             yield f"{result.task} {metric.name} value {value} never had the interval that is stated"
 
 
-def is_plain(record: Record) -> bool:
+def _is_plain(record: Record) -> bool:
     """A bare letter, the text of an option, or a valid set of primitives by their own names."""
-    if not isinstance(record.reply, str) or record.status == Status.FAILED:
+    if not isinstance(record.reply, str):
         return True
     if not (match := PLAIN.fullmatch(record.reply)) or record.length.cut_off or not record.parsed:
         return False
@@ -73,7 +73,8 @@ def _if_in_doubt(run: Run, status: Status) -> Tally:
 
     def outcome(record: Record) -> Outcome:
         gold = record.item.gold
-        if is_plain(record):
+        # In predictions, what counts as an error text has changed along with the parser.
+        if _is_plain(record) or (record.status == Status.FAILED and run.origin == "harness"):
             return Outcome(record.item.id, gold, record.parsed, record.status)
         worst = frozenset(PRIMITIVES) - gold if isinstance(gold, frozenset) else ""
         return Outcome(record.item.id, gold, gold if status == Status.ANSWERED and record.reply else worst, status)

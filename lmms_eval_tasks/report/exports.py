@@ -21,6 +21,7 @@ from lmms_eval_tasks.runs.submission import Rejection, Result, Submission, read_
 from lmms_eval_tasks.tasks.metrics import RATES
 
 MAIN = "submission.json"
+RECORDS = "data/cameramotion*/*/*/*.json"
 
 
 def write_files(submission: Submission, folder: Path) -> list[Path]:
@@ -63,7 +64,7 @@ def check_exports(submission: Submission, folder: Path) -> None:
     """Each export that is there must claim what the submission does. What users are asked to fill in is free."""
     for file in folder.glob(".eval_results/cameramotion*.y*ml"):
         _check(file, yaml.safe_load, _hub_claims, list(hub_results(submission)))
-    for file in folder.glob("data/cameramotion*/*/*/*.json"):
+    for file in folder.glob(RECORDS):
         _check(file, json.loads, _record_claims, every_eval_ever(submission, "", ""))
 
 
