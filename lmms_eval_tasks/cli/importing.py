@@ -14,8 +14,8 @@ DEPTH = "The scene's median depth, in the poses' unit of length (metres for mult
 
 
 def import_(
-    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help=VIDEOS)],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for clips.jsonl.")],
+    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO", help=VIDEOS)],
+    out: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="The folder for clips.jsonl.")],
     poses: Annotated[Path | None, typer.Option(help=POSES)] = None,
     pose_format: Annotated[PoseFormat | None, typer.Option(help="The convention of the pose files.")] = None,
     fps: Annotated[float | None, typer.Option(help="The frame rate of folders of frames.")] = None,
@@ -30,11 +30,12 @@ def import_(
         print(f"Kept {tally.kept} of {clips} clips from {count - failed} video{'s' * (count - failed > 1)}.")
     for doubt, number in tally.left_out.most_common():
         print(f"{number:8} left out: {doubt.value}")
-    if manifest:
-        if is_model_labelled:
-            print("The set is model-labelled: its labels are the reference model's, and some will be wrong.")
-        print(f"Use the clips with CAMERAMOTION_DATA={printable(str(manifest))}")
     if not manifest:
         raise InputError("no clip was kept, so no manifest was written")
+    if tally.off_depth:
+        print(f"The depth that the pixels show gives {tally.off_depth} of the kept clips other labels. Check --depth.")
+    if is_model_labelled:
+        print("The set is model-labelled: its labels are the reference model's, and some will be wrong.")
+    print(f"Use the clips with CAMERAMOTION_DATA={printable(str(manifest))}")
     if failed:
         raise InputError(f"{failed} of {count} videos could not be imported, for the reasons above")

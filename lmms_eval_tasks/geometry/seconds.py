@@ -14,9 +14,8 @@ from lmms_eval_tasks.data.video import Frame, Video, open_video
 from lmms_eval_tasks.geometry.measurement import Measurement, measure
 from lmms_eval_tasks.geometry.tracking import Problem
 from lmms_eval_tasks.motion.taxonomy import Labels
-from lmms_eval_tasks.motion.trajectory import Motion
+from lmms_eval_tasks.motion.trajectory import SHORTEST_REMAINDER, Motion
 
-SHORTEST_REMAINDER = 0.5  # Of a span. Less than this at a video's end joins the span before it.
 WINDOW = 3  # Seconds that are measured at once for a whole video: enough to show a slow move, in bounded memory.
 FINEST_RATE = 30  # Frames a second, for a second look at motion that is too fast for the usual 8.
 LEAST_MEASURED = 0.5  # The share of a whole video that must have texture.

@@ -12,7 +12,7 @@ import numpy as np
 from lmms_eval_tasks.geometry import LostError, Tracks, track
 from lmms_eval_tasks.importing.doubts import Doubt, doubt_of
 from lmms_eval_tasks.importing.pairing import FramePoses
-from lmms_eval_tasks.importing.seconds import ClipFrames, Verdict, map_ahead
+from lmms_eval_tasks.importing.seconds import Check, ClipFrames, Verdict, map_ahead
 from lmms_eval_tasks.importing.triangulation import FOCALS, Range, Stretch, focal_range, inverse_depth_range
 from lmms_eval_tasks.motion.poses.path import NO_TRAVEL
 from lmms_eval_tasks.motion.taxonomy import STATIC, Labels
@@ -41,6 +41,14 @@ class _Clip(NamedTuple):
     @property
     def distance(self) -> float:
         return float(np.linalg.norm(np.diff(self.positions, axis=0), axis=1).sum())
+
+    @property
+    def turns(self) -> bool:
+        return self.labels(0) != STATIC
+
+    @property
+    def goes_straight(self) -> bool:
+        return self.travel > max(NO_TRAVEL, STRAIGHT * self.distance)
 
     def steps(self, inverse_depth: float) -> np.ndarray:
         return self.unit_steps * Motion(1, 1, 1, inverse_depth, inverse_depth, inverse_depth)
@@ -99,23 +107,26 @@ def _stretches(tracks: Tracks, poses: np.ndarray, zooms: np.ndarray, width: int,
 
 
 def _judge(clip: _Clip, neighbours: np.ndarray, depth: float | None) -> Verdict:
+    given = None if depth is None else Range(1 / depth, 1 / depth, 1 / depth)
+    if not clip.stretches:
+        needs_depth = given is None and clip.distance > NO_TRAVEL
+        return Verdict(clip.start, Doubt.NO_DEPTH if needs_depth else _outcome(clip, given or Range(0, 0, 0)))
+
     focal = focal_range(clip.costs, neighbours, clip.stated_focal)
-    if not all(stretch.fits(focal.best) for stretch in clip.stretches):
-        return Verdict(clip.start, Doubt.DISAGREES)
     measured = inverse_depth_range(clip.stretches, focal)
     shows_travel = math.degrees(clip.travel * measured.most) > NO_PARALLAX
-    confirms = bool(clip.stretches) and clip.labels(measured.best) != STATIC
+    claims_travel = given is not None and clip.labels(given.best) != clip.labels(0)
+    if (claims_travel and not shows_travel) or not all(stretch.fits(focal.best) for stretch in clip.stretches):
+        return Verdict(clip.start, Doubt.DISAGREES, Check(moves=clip.turns or clip.goes_straight, agrees=False))
 
-    if depth is not None:
-        if clip.stretches and not shows_travel and clip.labels(1 / depth) != clip.labels(0):
-            return Verdict(clip.start, Doubt.DISAGREES)
-        return Verdict(clip.start, _outcome(clip, Range(1 / depth, 1 / depth, 1 / depth)), confirms)
-
+    check = Check(moves=clip.labels(measured.best) != STATIC, agrees=True)
+    if given:
+        is_off_depth = clip.labels(given.best) not in map(clip.labels, measured)
+        return Verdict(clip.start, _outcome(clip, given), check, is_off_depth)
     # Travel that the pixels do not show is too slight to be named, unless it is all that the camera does.
-    only_travels = clip.travel > STRAIGHT * clip.distance and clip.labels(0) == STATIC
-    if clip.distance > NO_TRAVEL and (not clip.stretches or (only_travels and not shows_travel)):
-        return Verdict(clip.start, Doubt.NO_DEPTH, confirms)
-    return Verdict(clip.start, _outcome(clip, measured), confirms)
+    if clip.goes_straight and not clip.turns and not shows_travel:
+        return Verdict(clip.start, Doubt.NO_DEPTH, check)
+    return Verdict(clip.start, _outcome(clip, measured), check)
 
 
 def _outcome(clip: _Clip, inverse_depth: Range) -> Labels | Doubt:

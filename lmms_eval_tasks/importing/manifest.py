@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, nullcontext
@@ -19,15 +20,16 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from lmms_eval_tasks.data.demo import MANIFEST
 from lmms_eval_tasks.data.manifest import REFERENCE_MODEL
 from lmms_eval_tasks.errors import InputError, printable
-from lmms_eval_tasks.importing.seconds import map_ahead
+from lmms_eval_tasks.importing.seconds import Check, map_ahead
 from lmms_eval_tasks.importing.sources import PoseFinder, Source, find_videos, is_multicam, name_sources
-from lmms_eval_tasks.importing.videos import Labelled, Labeller, Tally
+from lmms_eval_tasks.importing.videos import ENOUGH_CHECKED, Labelled, Labeller, Tally, disagreement
 from lmms_eval_tasks.motion.poses import PoseFormat
 from lmms_eval_tasks.motion.poses.seconds import check_positive
 from lmms_eval_tasks.motion.taxonomy import ordered
 
 CORES = min(os.cpu_count() or 1, 16)
 DECODING_THREADS = 3  # For each video, where there are too few to fill the cores.
+ENOUGH_VIDEOS = 10  # To give up on the rest. One video's bad poses say little of the others'.
 STEPS_A_VIDEO = 10**6  # The bar counts in whole steps, as shares in floating point would add up to over 100%.
 
 log = logging.getLogger(__name__)
@@ -60,22 +62,22 @@ def import_videos(
     sources = name_sources(videos, finder.form if finder else None, fps)
     out.mkdir(parents=True, exist_ok=True)
 
-    tally, checks, failed = Tally(), Tally(), 0
+    tally, checks, failed = Tally(), Counter[Check](), 0
     # The rows wait in a file without a name, which not even a kill leaves behind.
     with TemporaryFile(dir=out) as rows, closing(_label_all(sources, finder, depth)) as results:
-        for labelled in results:
-            checks.add(labelled.tally)
-            if checks.is_hopeless:
-                break
+        for number, labelled in enumerate(results, 1):
             if labelled.failure:
                 log.error(printable(labelled.failure))
                 failed += 1
             else:
                 tally.add(labelled.tally)
                 rows.writelines(_rows(labelled, out, "poses" if finder else REFERENCE_MODEL))
-        if finder and checks.mostly_disagrees:
+            checks += labelled.checks
+            if number >= ENOUGH_VIDEOS and disagreement(checks, ENOUGH_CHECKED):
+                break
+        if finder and (cause := disagreement(checks)):
             raise InputError(
-                f"{checks.disagreement}, so nothing was written. They probably follow another convention than "
+                f"{cause}, so nothing was written. They probably follow another convention than "
                 f"--pose-format {finder.form.value}: see whether they are camera-to-world or world-to-camera, and "
                 "which way the camera's axes point. Or they belong to other frames"
             )

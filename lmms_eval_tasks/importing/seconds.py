@@ -37,10 +37,18 @@ class ClipFrames(NamedTuple):
         return self.times[-1] - self.times[0]
 
 
+class Check(NamedTuple):
+    """How a clip's poses compare with its pixels."""
+
+    moves: bool
+    agrees: bool
+
+
 class Verdict(NamedTuple):
     start: int
     outcome: Labels | Doubt
-    confirms: bool = False  # Whether the pixels bear the poses out. A still picture would do so in any convention.
+    check: Check | None = None  # There is none without poses, or without texture.
+    is_off_depth: bool = False  # Whether the pixels rule out the given depth, and the labels depend on that.
 
 
 def read_seconds(video: Video, must_match_count: bool) -> Iterator[ClipFrames]:

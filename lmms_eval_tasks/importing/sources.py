@@ -72,7 +72,7 @@ class PoseFinder:
         if source and not source.exists():
             raise InputError(f"--poses: there is no {source}")
         self.source, self.form, self.stems = source, form, Counter(map(_stem, videos))
-        self._read = lru_cache(maxsize=64)(read_poses)  # The cameras of one file come one after another.
+        self._read = lru_cache(maxsize=4)(read_poses)  # The cameras of one file come one after another.
         self._listing = cache(self._list)
 
     def path_of(self, video: Path) -> CameraPath:

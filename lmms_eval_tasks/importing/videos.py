@@ -12,7 +12,7 @@ from lmms_eval_tasks.importing.doubts import Doubt
 from lmms_eval_tasks.importing.from_pixels import label_from_pixels
 from lmms_eval_tasks.importing.from_poses import label_from_poses
 from lmms_eval_tasks.importing.pairing import pair
-from lmms_eval_tasks.importing.seconds import ClipFrames, Verdict, read_seconds
+from lmms_eval_tasks.importing.seconds import Check, ClipFrames, Verdict, read_seconds
 from lmms_eval_tasks.importing.sources import PoseFinder, Source
 from lmms_eval_tasks.motion.taxonomy import Labels
 
@@ -23,34 +23,32 @@ ENOUGH_CHECKED = 50  # Clips, after which there is no need to read on to know th
 class Tally:
     kept: int = 0
     left_out: Counter[Doubt] = field(default_factory=Counter)
-    confirmed: int = 0  # Clips whose pixels move as their poses say.
-
-    @property
-    def checked(self) -> int:
-        return self.confirmed + self.left_out[Doubt.DISAGREES]
-
-    @property
-    def mostly_disagrees(self) -> bool:
-        return self.left_out[Doubt.DISAGREES] > self.confirmed
-
-    @property
-    def is_hopeless(self) -> bool:
-        return self.mostly_disagrees and self.checked >= ENOUGH_CHECKED
-
-    @property
-    def disagreement(self) -> str:
-        return f"the poses disagree with the pixels in {self.left_out[Doubt.DISAGREES]} of {self.checked} moving clips"
+    off_depth: int = 0  # Kept clips that the measured depth would label otherwise than the given one.
 
     def add(self, other: "Tally") -> None:
         self.kept += other.kept
         self.left_out += other.left_out
-        self.confirmed += other.confirmed
+        self.off_depth += other.off_depth
+
+
+def disagreement(checks: Counter[Check], fewest: int = 1) -> str | None:
+    """What to tell the user, if the poses are wrong in most of at least that many clips.
+
+    A still camera agrees in any convention, so the clips that move are also counted by themselves.
+    """
+    moving = Counter({check: count for check, count in checks.items() if check.moves})
+    for counted, noun in ((moving, "moving clips"), (checks, "clips")):
+        wrong = sum(count for check, count in counted.items() if not check.agrees)
+        if counted.total() >= fewest and wrong > counted.total() / 2:
+            return f"the poses disagree with the pixels in {wrong} of {counted.total()} {noun}"
+    return None
 
 
 class Labelled(NamedTuple):
     source: Source
     clips: dict[int, Labels]  # By the second at which each starts.
     tally: Tally
+    checks: Counter[Check]
     failure: str | None = None
 
 
@@ -64,22 +62,25 @@ class Labeller:
 
     def label(self, source: Source) -> Labelled:
         """A video that fails gives none of its clips, and the cause."""
-        clips, tally = {}, Tally()
+        clips, tally, checks = {}, Tally(), Counter[Check]()
         try:
-            for start, outcome, confirms in self._verdicts(open_video(source.video, source.fps, self.threads)):
-                tally.confirmed += confirms
+            video = open_video(source.video, source.fps, self.threads)
+            for start, outcome, check, is_off_depth in self._verdicts(video):
                 if isinstance(outcome, Doubt):
                     tally.left_out[outcome] += 1
                 else:
                     clips[start] = outcome
-                if tally.is_hopeless:
+                    tally.kept += 1
+                    tally.off_depth += is_off_depth
+                if check:
+                    checks[check] += 1
+                if disagreement(checks, ENOUGH_CHECKED):
                     break
         except InputError as error:
-            return Labelled(source, {}, Tally(), str(error))
-        if tally.mostly_disagrees and tally.checked > 1:  # The few that agree may well do so by chance.
-            return Labelled(source, {}, tally, f"{source.video}: {tally.disagreement}")
-        tally.kept = len(clips)
-        return Labelled(source, clips, tally)
+            return Labelled(source, {}, Tally(), Counter(), str(error))
+        if cause := disagreement(checks, fewest=2):  # The few clips that agree may well do so by chance.
+            return Labelled(source, {}, Tally(), checks, f"{source.video}: {cause}")
+        return Labelled(source, clips, tally, checks)
 
     def _verdicts(self, video: Video) -> Iterator[Verdict]:
         if self.poses is None:

@@ -15,6 +15,7 @@ DOMINANT_SHARE = 0.36  # A component is named when it exceeds this share of the 
 STATIC_DEGREES = 0.4  # The benchmark's gentlest pans cover about one degree.
 CLIP_SPAN = 7 / 8  # Seconds from the first of a clip's 8 frames to the last.
 SHORTEST_SPAN = 1 / 8  # Over less, scaling up to a clip would turn mere noise into a move.
+SHORTEST_REMAINDER = 0.5  # Of a span. Less than this at the end of a video or a path joins the span before it.
 SMALLEST_ANGLE = 1e-4  # Radians. It stands in for smaller ones in a formula that is 0 / 0 at zero.
 
 

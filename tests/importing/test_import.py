@@ -105,7 +105,10 @@ def test_the_depth_is_measured_in_any_unit_and_the_manifest_opens(command, tmp_p
 
 
 def test_a_given_depth_decides_the_labels(command, tmp_path, out, video):
-    command("import", video, *write_poses(tmp_path / "p.txt", walk()[1]), "--depth", 5 * SHOT.depth, "--out", out)
+    poses = write_poses(tmp_path / "p.txt", walk()[1])
+    assert "2 of the kept clips other labels" in command(
+        "import", video, *poses, "--depth", 5 * SHOT.depth, "--out", out
+    )
     assert labels_in(out)[2:] == [{"pan-right"}, {"static"}, {"tilt-up"}]
 
 
@@ -144,6 +147,13 @@ def test_travel_that_the_pixels_do_not_show_gives_no_clip(command, tmp_path, out
     poses = write_poses(tmp_path / "p.txt", walk()[1][FPS : 2 * FPS])
     command("import", video, *poses, *depth, "--out", out, fails=True)
     assert not list(out.iterdir())
+
+
+def test_something_that_fills_the_picture_of_a_still_camera_spoils_only_its_clip(command, tmp_path, out):
+    frames, poses = walk()
+    video = write_video(tmp_path / "a.mp4", frames[[*[0] * 2 * FPS, *range(FPS)]])
+    said = command("import", video, *write_poses(tmp_path / "p.txt", poses[[0] * 3 * FPS]), "--out", out)
+    assert labels_in(out) == [{"static"}] * 2 and "1 left out: the poses disagree" in said
 
 
 def test_a_subjects_movement_is_not_taken_for_the_parallax_of_drifting_poses(command, tmp_path, out):

@@ -129,6 +129,13 @@ def test_a_projects_folder_stands_for_its_file(label, tmp_path):
     assert list(label_poses(tmp_path, PoseFormat.colmap, FPS, DEPTH)) == spans
 
 
+@pytest.mark.parametrize(("frames", "ends"), [(2, [0.2]), (11, [1.1]), (24, [1, 2.4]), (25, [1, 2, 2.5])])
+def test_a_short_remainder_joins_the_second_before_it(label, frames, ends):
+    assert [(span.end, span.labels) for span in label("matrix", lines(camera_path()[:frames]))] == [
+        (end, NAMES) for end in ends
+    ]
+
+
 def test_each_camera_of_a_file_is_labelled(label):
     first, second = label("multicam", multicam(camera_path()), whole=True)
     assert (first.camera, second.camera) == ("cam01", "cam02")

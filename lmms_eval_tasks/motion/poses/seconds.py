@@ -12,7 +12,7 @@ from lmms_eval_tasks.motion.poses import PoseFormat
 from lmms_eval_tasks.motion.poses.files import read_poses
 from lmms_eval_tasks.motion.poses.path import CameraPath, gaps
 from lmms_eval_tasks.motion.taxonomy import Labels
-from lmms_eval_tasks.motion.trajectory import Motion, Trajectory
+from lmms_eval_tasks.motion.trajectory import SHORTEST_REMAINDER, Motion, Trajectory
 
 LONGEST_PATH = 1_000_000  # Seconds.
 MOST_FRAMES = 50_000_000
@@ -61,9 +61,10 @@ def length_unit(form: PoseFormat) -> str:
 def _spans(path: CameraPath, fps: float | None, depth: float, whole: bool) -> Iterator[PosedSpan]:
     times, frames = _times(path, fps)
     duration = round(float(frames[-1] + (1 / fps if fps else np.median(np.diff(frames)))), CLOCK_DIGITS)
-    starts = np.arange(1 if whole else math.floor(frames[-1]) + 1, dtype=float)
-    ends = np.append(starts[1:], duration if whole else min(duration, starts[-1] + 1))
-    firsts, lasts = (times[:1], times[-1:]) if whole else _end_frames(frames, starts)
+    last_start = 0 if whole else math.floor(min(frames[-1], duration - SHORTEST_REMAINDER))
+    starts = np.arange(max(last_start, 0) + 1, dtype=float)
+    ends = np.append(starts[1:], duration)
+    firsts, lasts = (times[:1], times[-1:]) if whole else _end_frames(frames, starts, ends)
 
     # Between two poses the camera is taken to move steadily, so its running total is interpolated like any number.
     totals = np.vstack([np.zeros(len(Motion._fields)), Trajectory(path.poses, times, depth).steps().cumsum(axis=0)])
@@ -103,9 +104,9 @@ def _times(path: CameraPath, fps: float | None) -> tuple[np.ndarray, np.ndarray]
     return times, (np.arange(max(last, 1) + 1) / fps).round(CLOCK_DIGITS)
 
 
-def _end_frames(frames: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _end_frames(frames: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The times of each second's first and last frame. One with fewer than 2 takes the frames around its start."""
-    first, last = frames.searchsorted(starts), frames.searchsorted(starts + 1) - 1
+    first, last = frames.searchsorted(starts), frames.searchsorted(ends) - 1
     is_sparse = last <= first
     before = (frames.searchsorted(starts, "right") - 1).clip(max=len(frames) - 2)
     return frames[np.where(is_sparse, before, first)], frames[np.where(is_sparse, before + 1, last)]
