@@ -1,44 +1,23 @@
 """What the page's browser shows: each clip with every model's reply, cut down only as far as the page's size needs."""
 
-import base64
 import json
-import logging
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from lmms_eval_tasks import __version__
 from lmms_eval_tasks.analysis.boards import Board, Entry
-from lmms_eval_tasks.data.cache import cached
-from lmms_eval_tasks.data.clips import Clip
-from lmms_eval_tasks.data.video import write_preview
-from lmms_eval_tasks.data.workers import for_each
-from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.motion.taxonomy import LETTERS, PRIMITIVES, ordered
+from lmms_eval_tasks.report.previews import Items, add_videos
 from lmms_eval_tasks.runs.gold import Gold
 from lmms_eval_tasks.runs.run import Run
-from lmms_eval_tasks.tasks import visuals
 from lmms_eval_tasks.tasks.items import Answer, Key, Record, Status, describe
 from lmms_eval_tasks.tasks.kinds import Kind
-from lmms_eval_tasks.tasks.variants import Variant
-
-logger = logging.getLogger("cameramotion")
 
 # When not all fits, these shares of the room are kept from the videos.
-ITEMS_SHARE = 0.3
+ITEMS_SHARE = 0.5  # For the items, each with its replies at their shortest.
 REPLIES_SHARE = 0.25
-FIRST_VIDEOS = 100  # Every tab gets this many videos before any tab gets more.
-VIDEOS_AT_ONCE = 400  # They are encoded in batches, so that few are made for which there is no room.
+FEWEST_KEPT = 60  # Characters at each end of a reply.
 NO_ANSWER = {Status.FAILED: "request failed", Status.UNFINISHED: "unfinished"}
-
-
-class Shot(NamedTuple):
-    """A clip as one board's models saw it."""
-
-    clip: Clip
-    variant: Variant
-    item: dict[str, Any]  # Its place in the page's data.
 
 
 def browser_data(boards: list[Board], gold: Gold, room: int) -> tuple[dict[str, Any], dict[Board, list[str]]]:
@@ -49,18 +28,19 @@ def browser_data(boards: list[Board], gold: Gold, room: int) -> tuple[dict[str, 
         replies, readings = _Pool(), _Pool()
         shown = [_board(board, keys[:most], replies, readings) for board, keys in zip(boards, hardest, strict=True)]
         data = {"primitives": PRIMITIVES, "boards": shown, "readings": list(readings)}
-        if size(data) <= ITEMS_SHARE * room or most <= 1:
+        shortest = size([_cut(reply, FEWEST_KEPT) for reply in replies])
+        if size(data) + shortest <= ITEMS_SHARE * room or most <= 1:
             break
         most = most * 2 // 3
-    for_replies = min(size(list(replies)), REPLIES_SHARE * room)
-    shots = _shots(boards, shown, gold)
-    data["videos"] = _add_videos(shots, room - size(data) - for_replies)
+    for_replies = min(size(list(replies)), max(shortest, REPLIES_SHARE * room))
+    items = {board: part["items"] for board, part in zip(boards, shown, strict=True)}
+    data["videos"] = add_videos(items, gold, room - size(data) - for_replies)
     data["replies"] = _shortened(list(replies), room - size(data))
     cut = {number for number, reply in enumerate(data["replies"]) if reply not in replies}
-    return data, {board: list(_limits(board, part["items"], cut)) for board, part in zip(boards, shown, strict=True)}
+    return data, {board: list(_limits(board, items[board], cut)) for board in boards}
 
 
-def _limits(board: Board, items: list[dict[str, Any]], cut: set[int]) -> Iterator[str]:
+def _limits(board: Board, items: Items, cut: set[int]) -> Iterator[str]:
     if len(items) < (total := board.entries[0]["items"]):
         yield f"To limit its size, the page has only the {len(items)} hardest of {total} items. The tables count all."
     if count := sum(number in cut for item in items for number in item["replies"]):
@@ -139,67 +119,15 @@ def _reading(kind: Kind, record: Record) -> tuple[str, tuple[str, ...]]:
 
 
 def _shortened(replies: list[str], room: float) -> list[str]:
-    """If they do not all fit, the longest lose their middle: a reply's answer is at its start or its end."""
-
-    def cut(reply: str, kept: int) -> str:
-        mark = f" [… {len(reply) - 2 * kept} characters cut …] "
-        return reply if len(reply) <= 2 * kept + len(mark) else reply[:kept] + mark + reply[len(reply) - kept :]
-
+    """If they do not all fit, the longest are cut, all to one length."""
     short, kept = replies, max(map(len, replies), default=0) // 2
-    while (needed := size(short)) > room and kept:
-        kept = int(kept * min(room / needed, 0.95))
-        short = [cut(reply, kept) for reply in replies]
+    while (needed := size(short)) > room and kept > FEWEST_KEPT:
+        kept = max(FEWEST_KEPT, int(kept * min(room / needed, 0.95)))
+        short = [_cut(reply, kept) for reply in replies]
     return short
 
 
-def _shots(boards: list[Board], shown: list[dict[str, Any]], gold: Gold) -> list[Shot]:
-    """In the order in which they get room: each tab's hardest clips, the other plain clips, then the probes' own."""
-    queue = []
-    for board, part in zip(boards, shown, strict=True):
-        variant = board.signature.variant
-        clips = _clips(board, gold) if part["items"] and not variant.is_blind else {}
-        for place, item in enumerate(part["items"]):
-            if item["id"] in clips:
-                turn = (place >= FIRST_VIDEOS, variant.frames is not None, place)
-                queue.append((turn, Shot(clips[item["id"]], variant, item)))
-    return [shot for _, shot in sorted(queue, key=lambda waiting: waiting[0])]
-
-
-def _clips(board: Board, gold: Gold) -> dict[str, Clip]:
-    try:
-        found = gold.behind(board.signature, board.runs[0].data, board.signature.frame_count)
-    except InputError as error:
-        logger.warning("The page will play no clips of %s: %s", board.signature.task, error)
-        return {}
-    return {clip.id: clip for clip in found.clips}
-
-
-def _add_videos(shots: list[Shot], room: float) -> list[str]:
-    """The videos in base64, for as long as they fit. Each item gets the number of its own."""
-    numbers: dict[Path, int] = {}
-    videos: list[str] = []
-    for shot, file in _encoded(shots):
-        if file not in numbers:
-            video = base64.b64encode(file.read_bytes()).decode()
-            if (room := room - size(video)) < 0:
-                break
-            numbers[file] = len(videos)
-            videos.append(video)
-        shot.item["video"] = numbers[file]
-    return videos
-
-
-def _encoded(shots: list[Shot]) -> Iterator[tuple[Shot, Path]]:
-    for start in range(0, len(shots), VIDEOS_AT_ONCE):
-        batch = shots[start : start + VIDEOS_AT_ONCE]
-        yield from zip(batch, for_each(_preview, batch, "Encoding clips"), strict=True)
-
-
-def _preview(shot: Shot) -> Path:
-    clip, variant = shot.clip, shot.variant
-
-    def encode(path: Path) -> None:
-        write_preview(path, visuals.frames({"id": clip.id, "pictures": json.dumps(clip.pictures)}, variant))
-
-    change = [variant.name, clip.id, __version__] if variant.frames else []
-    return cached("previews", [clip.content, len(clip.pictures), *change], encode, ".mp4")
+def _cut(reply: str, kept: int) -> str:
+    """It loses its middle, as its answer is at its start or its end."""
+    mark = f" [… {len(reply) - 2 * kept} characters cut …] "
+    return reply if len(reply) <= 2 * kept + len(mark) else reply[:kept] + mark + reply[-kept:]

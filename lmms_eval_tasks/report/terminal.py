@@ -14,8 +14,10 @@ from lmms_eval_tasks.report.cells import Cell, Number, Table
 
 MOST_COLUMNS = 100
 FEWEST_COLUMNS = 60
-TEXT_WIDTH = 22  # A column of names or words is narrowed to this, at most, so that more columns fit.
+TEXT_WIDTH = 32  # A column of names or words keeps this width, even if other columns must then continue below.
+GROUPED_TEXT_WIDTH = 20  # Columns under shared headings belong together, so their names give up more.
 HEADING_WIDTH = 9  # Longer headings wrap, unless their cells are as wide.
+HEADING_LINES = 3  # About as many as a heading wraps to when room is short.
 GAP = "  "
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 
@@ -42,9 +44,10 @@ class _Column:
         cells = table.cells(index)
         self._digits = max((len(cell.text) for cell in cells if isinstance(cell, Number)), default=0)
         widest = max((_width(self.text(cell)) for cell in cells), default=0)
-        heading = max(*map(len, self.heading.split()), min(len(self.heading), HEADING_WIDTH))
-        self.widest = max(widest, heading)
-        self.narrowest = self.widest if self._digits else max(min(widest, TEXT_WIDTH), heading)
+        heading = max(*map(len, self.heading.split()), len(self.heading) // HEADING_LINES)
+        self.widest = max(widest, heading, min(len(self.heading), HEADING_WIDTH))
+        text_width = GROUPED_TEXT_WIDTH if table.groups else TEXT_WIDTH
+        self.narrowest = max(widest if self._digits else min(widest, text_width), heading)
 
     def text(self, cell: Cell) -> str:
         if isinstance(cell, str):
@@ -80,7 +83,7 @@ def _grid(table: Table, names: list[_Column], panel: list[_Column], room: int) -
         yield groups
     headings = [_wrapped(column.heading, width)[::-1] for column, width in zip(columns, widths, strict=True)]
     yield from map(line, reversed(list(zip_longest(*headings, fillvalue=""))))
-    yield "─" * _total(widths)
+    yield "-" * _total(widths)
     for row in table.rows:
         if len(row) == 1:
             yield from [""] * (row is not table.rows[0]) + list(map(_bold, _wrapped(str(row[0]), room)))

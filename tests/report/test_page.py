@@ -124,7 +124,10 @@ def test_the_address_holds_the_view_through_reload_and_back(visit, tab):
 
 
 def test_an_id_is_found_whatever_the_filters_and_a_stale_address_says_so(visit, rendered):
-    board, wanted = visit("task=cls&show=all-wrong&model=nobody&clip=gone"), read_jsonl(rendered)[7]["id"]
+    board, wanted = (
+        visit("task=cls&show=all-wrong&model=erratic&matrix=nobody&clip=gone"),
+        read_jsonl(rendered)[7]["id"],
+    )
     expect(board.locator(".lost")).to_be_visible()
     assert listed_ids(board) == []
     board.get_by_label("Search ids").press_sequentially(wanted[-3:])

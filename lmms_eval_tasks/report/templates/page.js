@@ -27,12 +27,6 @@ function repliesTo(item, board) {
   });
 }
 
-const SHOWS = {
-  errors: (replies) => replies.some((reply) => !reply.right),
-  "all-wrong": (replies) => replies.every((reply) => !reply.right),
-  all: () => true,
-};
-
 // Whether the confusion matrix counts the reply in this row and column. With no column: anywhere off the diagonal.
 function isInCell(item, reply, row, column) {
   const missed = !reply.named.includes(row);
@@ -45,10 +39,15 @@ function isInCell(item, reply, row, column) {
 function matches(item, board, view) {
   const replies = repliesTo(item, board);
   const chosen = replies.filter((reply) => !view.model || reply.model === view.model);
-  const disagree = new Set(replies.map((reply) => reply.answer)).size > 1;
+  const isShown = {
+    errors: chosen.some((reply) => !reply.right),
+    disagree: new Set(replies.map((reply) => reply.answer)).size > 1,
+    "all-wrong": replies.every((reply) => !reply.right),
+    all: true,
+  };
   return (
     item.name.toLowerCase().includes(view.search.trim().toLowerCase()) &&
-    (view.show === "disagree" ? disagree : SHOWS[view.show](chosen)) &&
+    isShown[view.show] &&
     (!view.primitive || chosen.some((reply) => isInCell(item, reply, view.primitive, view.named)))
   );
 }
@@ -150,10 +149,12 @@ function show() {
 
 for (const tab of document.querySelectorAll("nav button")) tab.onclick = () => go({ task: tab.value, clip: "" });
 for (const menu of document.querySelectorAll("select")) {
-  const reset = { matrix: {}, primitive: { clip: "", named: "" } }[menu.name] ?? { clip: "" };
   menu.onchange = () => {
-    const hits = menu.name === "named" && menu.value === currentView().primitive; // They are no errors.
-    go({ ...reset, ...(hits && { show: "all" }), [menu.name]: menu.value });
+    const changes = { [menu.name]: menu.value };
+    if (menu.name !== "matrix") changes.clip = "";
+    if (menu.name === "primitive") changes.named = "";
+    if (menu.name === "named") changes.show = "all"; // A hit is no error, and would be hidden.
+    go(changes);
   };
 }
 // An id is looked for among all clips, or a search for one that every model got right would find nothing.
