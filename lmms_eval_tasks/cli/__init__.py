@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from lmms_eval_tasks.cli import importing, label, prepare, render, results, submissions
+from lmms_eval_tasks.cli import importing, label, leaderboard, prepare, render, results, submissions
 from lmms_eval_tasks.errors import InputError, printable
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(results.score)
 app.command()(results.compare)
 app.command()(submissions.submit)
 app.command()(submissions.verify)
+app.command()(leaderboard.leaderboard)
 app.command()(label.label)
 app.command("import")(importing.import_)
 
