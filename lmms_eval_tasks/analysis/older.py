@@ -28,7 +28,8 @@ def is_older(submission: Submission, result: Result) -> bool:
     if submission.version == VERSION:
         return first <= parser < PARSER_VERSION
     made_by = submission.libraries.get("cameramotion-vqa-eval")
-    return parser == first and made_by == "0.1.0" and result.model_fields_set == VERSION_1
+    has_its_shape = result.model_fields_set == VERSION_1 and result.task == result.claimed.task
+    return parser == first and made_by == "0.1.0" and has_its_shape
 
 
 def implausible(submission: Submission, result: Result, run: Run, found: dict[str, Any]) -> Iterator[str]:

@@ -8,19 +8,19 @@ import numpy as np
 
 from lmms_eval_tasks.analysis.intervals import by_scene, mean_difference
 from lmms_eval_tasks.analysis.scores import Row
-from lmms_eval_tasks.analysis.significance import LEVEL, above_chance_p, holm, paired_p
+from lmms_eval_tasks.analysis.significance import LEVEL, above_chance_p, holm, rows_p
 
 
 def rank(rows: Sequence[Row], chance: float) -> None:
     """The rows are on the same items, best first. A rank is the place by score, which equal scores share."""
     scenes = rows[0].scenes
     right, sizes = {row: by_scene(row.right, scenes) for row in rows}, np.bincount(scenes)
-    above_chance = holm([above_chance_p(right[row] / len(row.runs), sizes, chance) for row in rows])
+    above_chance = holm([above_chance_p(right[row].mean(1), sizes, chance) for row in rows])
     for row, p in zip(rows, above_chance, strict=True):
         place = 1 + sum(other.accuracy > row.accuracy for other in rows)
         row.entry.update(rank=place, chance=chance, above_chance=p < LEVEL, ahead_of=[], p_values={})
     pairs = list(combinations(rows, 2))
-    p_values = holm([paired_p(right[a] * len(b.runs) - right[b] * len(a.runs)) for a, b in pairs])
+    p_values = holm([rows_p(right[a], right[b]) for a, b in pairs])
     for (ahead, behind), p in zip(pairs, p_values, strict=True):
         ahead.entry["p_values"][behind.name] = behind.entry["p_values"][ahead.name] = p
         if p < LEVEL:
@@ -35,8 +35,7 @@ def differences(rows: Sequence[Row], reference: Row) -> list[dict[str, Any]]:
 
 def _difference(row: Row, reference: Row) -> dict[str, Any]:
     _, own, theirs = np.intersect1d(row.first.tally.ids, reference.first.tally.ids, return_indices=True)
-    # Over a common denominator, the means of unequal numbers of seeds stay whole numbers, which the exact test needs.
-    leads = row.right[own] * len(reference.runs) - reference.right[theirs] * len(row.runs)
-    estimate = mean_difference(leads / (len(row.runs) * len(reference.runs)), row.scenes[own])
-    p = paired_p(by_scene(leads, row.scenes[own]))
+    right, against, scenes = row.right[own], reference.right[theirs], row.scenes[own]
+    estimate = mean_difference(right.mean(1) - against.mean(1), scenes)
+    p = rows_p(by_scene(right, scenes), by_scene(against, scenes))
     return {"difference": estimate["value"], "low": estimate["low"], "high": estimate["high"], "p": p}

@@ -35,12 +35,12 @@ class Row:
 
     @cached_property
     def right(self) -> np.ndarray:
-        """For each clip, how many of the runs got it right."""
-        return sum((run.tally.counts[:, CORRECT] for run in self.runs), np.zeros(1)).astype(int)
+        """1 or 0, with a row for each clip and a column for each run."""
+        return np.column_stack([run.tally.counts[:, CORRECT] for run in self.runs]).astype(int)
 
     @cached_property
     def accuracy(self) -> float:
-        return int(self.right.sum()) / (len(self.runs) * len(self.right)) if self.first.tally.ids else 0.0
+        return int(self.right.sum()) / self.right.size if self.first.tally.ids else 0.0
 
     @cached_property
     def scenes(self) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy.stats import binom, binomtest
 from support.files import perfect, write_manifest, write_run
 
 from lmms_eval_tasks.analysis.intervals import mean_difference, mean_rate
-from lmms_eval_tasks.analysis.significance import above_chance_p, holm, paired_p
+from lmms_eval_tasks.analysis.significance import above_chance_p, holm, paired_p, rows_p
 from lmms_eval_tasks.motion.taxonomy import valid_sets
 
 SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "intervals.py"))
@@ -82,6 +82,17 @@ def test_equal_models_are_rarely_told_apart_and_rarely_beat_chance():
         false_skills.append(min(holm([above_chance_p(row, np.full(60, 4), 0.25) for row in correct])) < 0.05)
     print(f"false leads: {np.mean(false_leads):.1%}, falsely above chance: {np.mean(false_skills):.1%}")
     assert 0.01 < np.mean(false_leads) <= 0.05 and 0.01 < np.mean(false_skills) <= 0.05
+
+
+@pytest.mark.parametrize("seeds", [(5, 1), (2, 3), (3, 3)])
+def test_rows_of_seeds_hold_the_level_and_show_a_real_lead(seeds):
+    rng = np.random.default_rng(0)
+
+    def leads(*skills):
+        draws = ([rng.binomial(1, skill, (52, n)) for skill, n in zip(skills, seeds, strict=True)] for _ in range(300))
+        return np.mean([rows_p(*tables) < 0.05 for tables in draws])
+
+    assert leads(0.97, 0.97) <= 0.05 and leads(0.5, 0.5) <= 0.05 and leads(0.9, 0.5) > 0.9
 
 
 def test_holm():
