@@ -28,7 +28,8 @@ def as_terminal(table: Table) -> str:
         room = max(FEWEST_COLUMNS, min(room, shutil.get_terminal_size().columns))
     columns = [_Column(table, index) for index in range(len(table.columns))]
     names = columns[: 2 if table.columns[0] == "#" else 1]
-    grids = ["\n".join(_grid(table, names, panel, room)) for panel in _panels(names, columns[len(names) :], room)]
+    filled = [column for column in columns[len(names) :] if any(table.cells(column.index))]
+    grids = ["\n".join(_grid(table, names, panel, room)) for panel in _panels(names, filled, room)]
     lines = [*map(_bold, _wrapped(table.title, room)), "\n\n".join(grids)]
     lines += [line for note in table.notes for line in _wrapped(note, room)]
     lines += [line for signature in table.signatures for line in _signature_lines(signature, room)]
