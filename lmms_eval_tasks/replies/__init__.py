@@ -1,12 +1,9 @@
-"""Reply text -> a letter, a label set, no answer, or a failed request.
-
-A reply passes through four stages:
+"""Reply text -> a letter, a label set, no answer, or a failed request. A reply passes through four stages:
 
 1. `markup` drops chat residue, sets the reasoning apart, and unwraps a tagged or boxed answer.
 2. `passages` picks the text in which an answer counts, and `words` turns it into lower-case tokens.
-3. `letters` or `motions` replaces each mention of an answer by a capital letter, its mark, and `claims` judges
-   by the rules in `stances` whether the reply states, names, doubts or denies it.
-4. `choice` or `labels` picks the answer from those claims, or gives none if `doubts` finds the reply undecided.
+3. `letters` or `motions` marks each mention of an answer, and `stances` judges how firmly the reply holds it.
+4. `choice` or `labels` picks the answer, or gives none if `doubts` finds the reply undecided.
 """
 
 from lmms_eval_tasks.replies.choice import parse_choice

@@ -1,34 +1,25 @@
 """Stage 4, for a choice: the one option that a reply settles on."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
-from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels
-from lmms_eval_tasks.replies.claims import REACH, Claim, claims, without_rejected_lists
-from lmms_eval_tasks.replies.doubts import (
-    SECOND_THOUGHT,
-    after_correction,
-    breaks_off,
-    ends_in_doubt,
-    is_finished,
-    stops_mid_thought,
-)
+from lmms_eval_tasks.motion.taxonomy import LETTERS
+from lmms_eval_tasks.replies.doubts import CORRECTION, SECOND_THOUGHT, ends_in_doubt, is_finished, stops_mid_thought
 from lmms_eval_tasks.replies.labels import read_prose
-from lmms_eval_tasks.replies.letters import TEXT_MARKS, mark_options, only_letters
-from lmms_eval_tasks.replies.names import read_label_names
+from lmms_eval_tasks.replies.letters import mark_options, read_option
 from lmms_eval_tasks.replies.passages import read_reply
-from lmms_eval_tasks.replies.stances import CONFIRMED, DENIED, DISCUSSED, FAVOURED, HEDGED, NAMED, STATED, Stance
-from lmms_eval_tasks.replies.words import tokens
+from lmms_eval_tasks.replies.stances import CONFIRMED, DENIED, FAVOURED, HEDGED, NAMED, RAISED, STATED, Claim, claims
+from lmms_eval_tasks.replies.words import any_of, tokens
 
 _BARE = {form.format(letter): letter for letter in LETTERS for form in ("{}", "{}.", "({})", "({}).", "{})")}
 _OPENS = re.compile(r"(?: [-,:.])* [A-E](?!(?: , [A-E]){0,2}(?: ,)? and [A-E] \w)")  # Not "A and B move left".
-_CLOSES = re.compile(r"(?:[\n.:!?]|no ,|sorry ,) [A-E](?: [.!])? $")
+_CLOSES = re.compile(r"[\n.:!?] [A-E](?: [.!])? $")
 _ITEM = re.compile(r"(?m)^ (?:\| )?([A-D])(?= )(.*)")
-_APPROVAL = re.compile(r" (?:yes|correct|right direction|matches|fits|consistent|what (?:we|i) see|✓) ")
-_OBJECTION = re.compile(r" (?:not|no|would|but|out|opposite|partly|partially) ")
-_NONE_FITS = re.compile(r" (?:none|neither) of (?:the|these|those|them) (?!other)| no option | not (?:listed|among) ")
+_APPROVAL = any_of("yes|correct|right direction|best|matches|fits|consistent|what we see|✓")
+_OBJECTION = any_of("not|no|would|but|out|opposite|partly|partially")
+_NONE_FITS = any_of("none of the options|none of these|none of the above|none of them|no option|not listed|not among")
 
 
 def parse_choice(reply: str | None, options: Sequence[str], *, cut_off: bool = False) -> str | None:
@@ -38,99 +29,68 @@ def parse_choice(reply: str | None, options: Sequence[str], *, cut_off: bool = F
     """
     if isinstance(options, str) or len(options) != len(LETTERS):
         raise ValueError(f"expected a list of {len(LETTERS)} option texts, got {options!r}")
-    return _BARE.get(reply or "") or read_reply(reply, partial(_read, options), cut_off)
+    return _BARE.get(reply or "") or read_reply(reply, partial(_read, options), cut_off, options)
 
 
 def _read(options: Sequence[str], passage: str) -> str | None:
     if passage in _BARE:
         return _BARE[passage]
-    marked = without_rejected_lists(mark_options(tokens(passage), options))
-    if breaks_off(marked):
-        return None
-    chosen = _declared(only_letters(marked, options))
-    if not (chosen or stops_mid_thought(marked) or ends_in_doubt(marked) or _NONE_FITS.search(marked)):
-        chosen = _implied(marked, options)
+    text = mark_options(tokens(passage), options)
+    items = _walkthrough(text)
+    found = [_in_its_place(claim, text, items) for claim in claims(text)]
+    chosen = _declared(text, found)
+    is_undecided = stops_mid_thought(text) or (0 < len(items) < len(LETTERS) and not is_finished(text))
+    if not (chosen or is_undecided or ends_in_doubt(text, SECOND_THOUGHT) or _NONE_FITS.search(text)):
+        chosen = _letters(found, FAVOURED) or _implied(_ITEM.sub("", text) if items else text, found, options)
     return chosen.pop() if len(chosen) == 1 and chosen <= set(LETTERS) else None
 
 
-def _declared(text: str) -> set[str]:
-    """The letters given as the answer: after a change of mind, in so many words, or at either end of the reply."""
-    revision = after_correction(SECOND_THOUGHT.sub(" . wait ", text))
-    revised = claims(revision)
-    if held := [claim for claim in revised if claim.stance >= FAVOURED] or _at_ends(revision, revised):
-        return _letters([max(reversed(held), key=lambda claim: claim.stance)])
-    found = claims(text)
-    # The last statement overrides all before it, but a rival after it leaves the reply undecided.
-    stated = [claim for claim in found if claim.stance is STATED][-1:]
-    if ends_in_doubt(text[stated[0].start :] if stated else text):
-        return set()
-    since = found[found.index(stated[0]) :] if stated else found
-    chosen = _letters(stated or _at_ends(text, found)) | _letters(since, CONFIRMED)
-    if chosen and text[found[-1].end :] in (" ", " . "):
-        chosen |= _letters(found[-1:], FAVOURED)
-    return chosen - _letters(revised, DENIED)
-
-
-def _at_ends(text: str, found: list[Claim]) -> list[Claim]:
-    """Letters that stand alone as the reply's first or last words, unless they only head items of a walkthrough."""
-    listed = {item.start(1) for item in _walkthrough(text)}
-    opens = _OPENS.match(text) and found[0].stance is not FAVOURED  # "A fits" leaves room for "and so does B".
-    ends = (found[:1] if opens else []) + (found[-1:] if _CLOSES.search(text[-REACH:]) else [])
-    return [claim for claim in ends if claim.stance >= NAMED and claim.start not in listed]
-
-
-def _walkthrough(text: str) -> list[re.Match[str]]:
-    """Lines that take up the options in turn. A lone letter above remarks on the others is an answer instead."""
-    items: dict[int, re.Match[str]] = {}
+def _walkthrough(text: str) -> dict[int, str]:
+    """Where lines take up the options in turn, and what each says. A lone first letter is an answer instead."""
+    items: dict[int, str] = {}
     for first, second in pairwise(_ITEM.finditer(text)):
         is_answer = first.start() == 0 and not first[2].strip(" .") and second[2].strip(" .")
         if ord(second[1]) == ord(first[1]) + 1 and not is_answer:
-            items |= {first.start(): first, second.start(): second}
-    return list(items.values())
+            items |= {first.start(1): first[2], second.start(1): second[2]}
+    return items
 
 
-def _implied(marked: str, options: Sequence[str]) -> set[str]:
-    """The letters that a reply favours, names or describes without calling them its answer."""
-    text = only_letters(marked, options)
-    found, items = claims(text), _walkthrough(text)
-    approved = {item[1] for item in items if _APPROVAL.search(item[2]) and not _OBJECTION.search(item[2])}
-    if favoured := approved | _letters(found, FAVOURED):
-        return favoured
-    if 0 < len(items) < len(LETTERS) and not is_finished(text):  # It was still going through the options.
-        return set()
-    listed = {item.start(1) for item in items}
-    named = [claim for claim in found if claim.stance >= NAMED and claim.start not in listed]
-    denied = _letters(found, DENIED)
-    described = _by_primitives(text, options) | _by_text(marked, options)
-    if chosen := (_letters(named) | described) - denied:
+def _in_its_place(claim: Claim, text: str, items: dict[int, str]) -> Claim:
+    """A letter that heads an item is held as the item says. One that opens or closes the reply is its answer."""
+    if claim.start in items and claim.stance not in (DENIED, CONFIRMED):
+        is_approved = _APPROVAL.search(items[claim.start]) and not _OBJECTION.search(items[claim.start])
+        return claim._replace(stance=FAVOURED if is_approved else RAISED)
+    opens = claim.stance == NAMED and (opening := _OPENS.match(text)) and opening.end() > claim.start
+    closes = NAMED <= claim.stance < CONFIRMED and _CLOSES.match(text, claim.start - 2)
+    return claim._replace(stance=CONFIRMED) if opens or closes else claim
+
+
+def _declared(text: str, found: list[Claim]) -> set[str]:
+    """The letters held after a second thought, or else those given as the answer from the last statement on."""
+    turn = max((cue.end() for cue in SECOND_THOUGHT.finditer(text)), default=len(text))
+    revised = [claim for claim in found if claim.start >= turn]
+    weakest = FAVOURED if CORRECTION.search(text) else CONFIRMED  # After a mere "but", "A fits" only makes A a rival.
+    if held := [claim for claim in revised if claim.stance >= weakest]:
+        return _letters([max(reversed(held), key=lambda claim: claim.stance)], FAVOURED)
+    start = max((claim.start for claim in found if claim.stance == STATED), default=0)
+    chosen = _letters([claim for claim in found if claim.start >= start], CONFIRMED)
+    last_word = [claim for claim in found[-1:] if text[claim.start + 1 :] in (" ", " . ")]  # Such as "so C".
+    chosen |= _letters(revised + last_word, FAVOURED) if chosen else set()
+    is_reopened = ends_in_doubt(text[start:], SECOND_THOUGHT if start else CORRECTION)
+    return set() if is_reopened else chosen - _letters(revised, DENIED, DENIED)
+
+
+def _implied(prose: str, found: list[Claim], options: Sequence[str]) -> set[str]:
+    """The letters that a reply names or describes, or else the only one that it leaves standing."""
+    labels = read_prose(re.sub("[A-E]", "option", prose), renamed={})
+    described = {LETTERS[index] for index, option in enumerate(options) if read_option(option)[1] == labels}
+    denied = _letters(found, DENIED, DENIED)
+    if chosen := (_letters(found, NAMED) | described) - denied:
         return chosen
-    # Last, a letter that is the only one left standing: the other three are denied, or nothing is said against it.
-    left = _letters(found) - denied
-    weak = _letters(found, HEDGED) | (set() if _OBJECTION.search(text) else _letters(found, DISCUSSED))
-    return left if len(denied) == len(LETTERS) - 1 or weak == left else set()
+    left = _letters(found, RAISED) - denied
+    is_a_guess = left == _letters(found, HEDGED) and not _OBJECTION.search(prose)
+    return left if is_a_guess or len(denied) == len(LETTERS) - 1 else set()
 
 
-def _by_primitives(text: str, options: Sequence[str]) -> set[str]:
-    """The options whose set of primitives is the one that the reply describes."""
-    prose = _ITEM.sub("", text) if _walkthrough(text) else text
-    labels = read_prose(re.sub("[A-E]", "option", prose))
-    return {letter for letter, option in zip(LETTERS, options, strict=True) if _label_set(option) == labels}
-
-
-def _by_text(marked: str, options: Sequence[str]) -> set[str]:
-    """The options that are no set of primitives, and whose text the reply affirms."""
-    others = {TEXT_MARKS[index]: LETTERS[index] for index, option in enumerate(options) if not _label_set(option)}
-    found = [claim for claim in claims(marked) if claim.stance >= DISCUSSED] if others else []
-    marks = _letters([claim for claim in found if claim.stance is STATED][-1:] or found)
-    return {letter for mark, letter in others.items() if mark in marks}
-
-
-def _label_set(option: str) -> Labels | None:
-    try:
-        return read_label_names(option)
-    except ValueError:
-        return None
-
-
-def _letters(found: Iterable[Claim], stance: Stance | None = None) -> set[str]:
-    return {mark for claim in found if stance in (None, claim.stance) for mark in claim.marks if mark.isupper()}
+def _letters(found: list[Claim], weakest: int, firmest: int = STATED) -> set[str]:
+    return {mark for claim in found if weakest <= claim.stance <= firmest for mark in claim.marks if mark.isupper()}

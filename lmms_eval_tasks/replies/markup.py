@@ -22,15 +22,12 @@ _EARLIER_TURNS = re.compile(rf"(?is)(?:\s|{_TURN_TOKEN})*(?:(?:{_PROMPT})?(?:{_H
 _ROLE = r"\n(?:### )?(?:User|Human|Question|Assistant):|\s(?:USER|ASSISTANT):|\n(?:user|assistant)\n"
 _NEXT_TURN = re.compile(f"{_TURN_TOKEN}|{_ROLE}")
 
-_BOX = r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"
-_WRAPPERS = (  # Outermost first: GLM puts a box inside its answer tag.
-    re.compile(r"<(?:final_)?answer>(.*?)(?:</(?:final_)?answer>|\Z)", re.DOTALL | re.IGNORECASE),
-    re.compile(r"<\|begin_of_box\|>(.*?)(?:<\|end_of_box\|>|\Z)", re.DOTALL),
-    re.compile(_BOX),
-)
-_FORMULA = re.compile(r"^\W*\d|[<>^≈]|=(?! ?[a-z]{3})|\b[A-Z] ?[-+*] ?[A-Z\d]\b|\\(?!text|math|quad|rm|bf)[A-Za-z]")
+_BOX = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
+_WRAPPER = re.compile(r"<(?:(/)?(?:final_)?answer|\|(?:begin|(end))_of_box\|)>", re.IGNORECASE)
+# A boxed formula is working, and the letters in it are variables.
+_FORMULA = re.compile(r"^\W*\d.*[A-E]|[<>^≈]|=(?! ?[a-z]{3})|\b[A-Z] ?[-+*] ?[A-Z\d]\b|\\(?!text|math|quad|rm|bf)[a-z]")
 _OVERRULED = re.compile(r"\b(?:[Ww]ait|Actually|Correction|(?:[Aa]nswer|option|choice)(?: is|:)\W{0,9}[A-D])\b")
-_JOINT = re.compile(r"[\s$,/]*(?:(?:and|or)[\s$]*)?")
+_JOINT = re.compile(r"</answer>([\s$,/]*(?:(?:and|or)[\s$]*)?)<answer>")  # Two boxes side by side are one answer.
 _JSON_REASONING = re.compile(
     r"""(["'])(?:reason|expla|rationale|analysis|thought|thinking|evidence|justif|note)\w*\1: ?(["'])(?:\\.|(?!\2).)*"""
 )
@@ -81,13 +78,11 @@ def _split(reply: str) -> Turn:
     if inside:
         block, closed, rest = rest.rpartition("</answer>")  # Qwen2.5-VL often closes its reasoning with this tag.
         rest = _first_turn(rest)
-        only_rehearses_the_tag = rest and re.search(r"[^\n]<answer>", block)
-        if not closed or only_rehearses_the_tag:
+        if not closed or (rest and re.search(r"[^\n]<answer>", block)):  # A tag within a line only rehearses the form.
             return Turn(_first_turn("\n".join(spoken)), is_mid_reasoning=True)
         reasoning, tag, answer = block.partition("<answer>")
         rest += tag + answer
-    ends_on_reasoning = not _first_turn(rest).removesuffix("</answer>")
-    final_reasoning = reasoning if reasoning and ends_on_reasoning else ""
+    final_reasoning = reasoning if reasoning and _first_turn(rest) in ("", "</answer>") else ""
     return Turn(_first_turn("\n".join([*spoken, rest])), reasoning is not None, final_reasoning)
 
 
@@ -96,18 +91,9 @@ def _first_turn(text: str) -> str:
 
 
 def unwrapped(text: str) -> str:
-    """The content of the last answer tag or box, or the whole text if it has none."""
-    # A boxed formula is working, and the letters in it are variables.
-    text = re.sub(_BOX, lambda box: re.sub("[A-Za-z]", "", box[1]) if _FORMULA.search(box[1]) else box[0], text)
-    for wrapper in _WRAPPERS:
-        parts: list[str] = []
-        end = 0
-        for match in wrapper.finditer(text):
-            between, end = text[end : match.start()], match.end()
-            if parts and _JOINT.fullmatch(between):  # "[A] or [B]" is one answer.
-                parts += [between, match[1]]
-            else:
-                parts = [match[1]]
-        if parts and not _OVERRULED.search(text, end):
-            text = " ".join(parts)
-    return _JSON_REASONING.sub("", text).strip()
+    """The content of the last answer tag or box, or the whole text if it has none or goes on to overrule it."""
+    text = _BOX.sub(lambda box: " " if _FORMULA.search(box[1]) else f"<answer>{box[1]}</answer>", text)
+    text = _WRAPPER.sub(lambda tag: "</answer>" if tag.lastindex else "<answer>", text)
+    _, tag, rest = _JOINT.sub(r" \1 ", text).removesuffix("<answer>").rpartition("<answer>")
+    answer, _, rest = rest.partition("</answer>")
+    return _JSON_REASONING.sub("", answer if tag and not _OVERRULED.search(rest) else text).strip()

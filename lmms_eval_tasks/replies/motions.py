@@ -1,115 +1,82 @@
 """Stage 3, for labels: mark each mention of a camera motion."""
 
-import re
-from typing import NamedTuple
-
-from lmms_eval_tasks.motion.taxonomy import DIRECTIONS, PRIMITIVES
-from lmms_eval_tasks.replies.directions import way_before, ways_after
-from lmms_eval_tasks.replies.stillness import FIRST_WORDS, stillness_at
-from lmms_eval_tasks.replies.subjects import subject, takes_a_term
-from lmms_eval_tasks.replies.vocabulary import (
-    CAMERA,
-    DIRECTED_VERBS,
-    EVERYDAY_VERBS,
-    FILM_VERBS,
-    MOVES,
-    PICTURE,
-    PROSE_WAYS,
-)
+from lmms_eval_tasks.motion.taxonomy import PRIMITIVES
+from lmms_eval_tasks.replies.grammar import AUXILIARIES, CLAUSE_STARTS, own_subject, subject, ways
+from lmms_eval_tasks.replies.rewording import REWORDINGS
+from lmms_eval_tasks.replies.vocabulary import CAMERA, EVERYDAY_VERBS, FILM_VERBS, MOVES, PICTURE, PROSE_WAYS, listed
+from lmms_eval_tasks.replies.words import without_manner
 
 MARKS = dict(zip(PRIMITIVES, "ABCDEFGHIJKLMNO", strict=True))
 # What is no primitive is marked too, so that "no zoom, tilt or pan left" is denied as one list.
 MOVING = "Y"  # The camera does something else: "it zooms in", "it orbits the tower".
 _OTHER = "Z"  # A film term that may name anything: "a truck", "the pan".
 
-
-class Motion(NamedTuple):
-    marks: str
-    start: int
-    end: int
-    is_term: bool  # A film term such as "pans left", and not everyday wording such as "turns left".
-
-
-def _forms(verb: str) -> set[str]:
-    """Regular inflections. Misspelt ones cost nothing, so no rule picks between "paning" and "panning"."""
-    stems = (verb, verb.removesuffix("e"), verb + verb[-1], verb.removesuffix("y") + "i")
-    return {verb, verb + "s", *(stem + ending for stem in stems for ending in ("es", "ed", "ing"))}
-
-
-_VERBS = {form: verb for verb in FILM_VERBS | EVERYDAY_VERBS | DIRECTED_VERBS for form in _forms(verb)}
-_VERBS |= {"rose": "rise", "flew": "fly", "swung": "swing", "orbital": "orbit"}
-_VERBS |= dict.fromkeys(_forms("dolly") - {"dolly"}, "track")  # Unlike the name, the verb can go sideways.
-
-_SECOND_VERB = re.compile(r" and ([a-z]+)(?= )")
-# To turn around the subject is an arc; to turn around the lens's own axis is a roll.
-_AROUND = re.compile(r"(?: [a-z]+){0,4} around (?!its|the (?:optical|lens|viewing))")
-# "A frying pan" and "pushes a dolly in the warehouse" name things in the scene.
-_THING = re.compile(r"(?<= frying )pan|(?<= a )(?:truck|dolly) (?:left|right|in) (?:the|outside) (?!whole|entire|clip)")
+_REACH = 40  # Words read on each side of a verb. The bound keeps the work linear.
+_LEADING_WAYS = PROSE_WAYS.keys() - {"in", "out", "back", "into"}  # These end a move: "zoom in dolly out".
+_STILL = listed("static|stationary|motionless|immobile|unmoving|unchanging|fixed|still|locked")
+# Any other next word narrows the sense: "a static landscape", "does not move left", "is still panning".
+_AFTER_STILL = CLAUSE_STARTS | AUXILIARIES | listed("|at|on|in|within|for|with|without|during|throughout|or|the")
+_SHOT = CAMERA | PICTURE | listed("motion|motions|movement|movements|label|primitive|primitives|answer|fit|type|this")
+# After these a film term is a noun, and has no subject: "a slow panning", "this suggests tilting", "I choose static".
+_BEFORE_A_TERM = _SHOT | listed(
+    "|that|option|labels|a|an|the|another|some|several|multiple|no|of|than|with|for|or|nor|suggests"
+    "|suggest|indicate|indicates|indicating|includes|including|involves|uses|using|see|say|think|choose|pick"
+)
 
 
-def find_motions(text: str) -> list[Motion]:
-    """Every mention of a camera motion in these tokens, in order."""
-    found: list[Motion] = []
-    position = 0
-    for word in text.split(" "):
-        start, position = position, position + len(word) + 1
-        if word in _VERBS or word in FIRST_WORDS:
-            earliest = found[-1].end if found else 0
-            motion = _movement(text, word, start, earliest) if word in _VERBS else _stillness(text, start)
-            if motion and start >= earliest:
-                found.append(motion)
-    return found
+def mark_motions(text: str) -> tuple[str, str]:
+    """Tokens with each motion as its mark, and the same with only film terms marked: "pans left", not "turns left"."""
+    text = " ".join(without_manner(text.split(" ")))
+    for pattern, plain in REWORDINGS:
+        text = pattern.sub(plain, text)
+    words = text.split(" ")
+    marked, terms, end = [""], [""], 1
+    for index, word in enumerate(words):
+        if index < end:
+            continue
+        if word in _LEADING_WAYS and _marks(FILM_VERBS.get(words[index + 1], ""), [word]):
+            word, words[index + 1] = words[index + 1], word  # "A leftward pan" is "a pan leftward".
+        marks, is_term = "", word in FILM_VERBS
+        if is_term or word in EVERYDAY_VERBS:
+            marks, length = _movement(marked[-_REACH:], word, words[index + 1 : index + _REACH])
+            end = index + 1 + length
+        elif word in _STILL and (noun := _still_noun(marked[-_REACH:], word, words[index + 1])) in _BEFORE_A_TERM:
+            # A "static scene" may be filmed by a moving camera, so it counts only as everyday wording does.
+            marks, is_term = MARKS["static"], word == "static" and noun not in PICTURE and noun != "shot"
+        marked.append(marks or word)
+        terms.append(marks if marks and is_term else word)
+    return " ".join(marked), " ".join(terms)
 
 
-def with_marks(text: str, motions: list[Motion]) -> str:
-    parts, copied = [], 0
-    for motion in motions:
-        parts += [text[copied : motion.start], motion.marks]
-        copied = motion.end
-    return "".join([*parts, text[copied:]])
-
-
-def _stillness(text: str, start: int) -> Motion | None:
-    still = stillness_at(text, start)
-    if not still:
+def _still_noun(before: list[str], word: str, following: str) -> str | None:
+    """What a word of stillness describes. "Static" is one of the prompt's names, so it needs no subject."""
+    if following in _SHOT:
+        return following
+    is_predicate = word not in ("fixed", "still", "locked") and before[-1] in AUXILIARIES
+    if following.isalpha() and following not in _AFTER_STILL and not is_predicate:
         return None
-    end, noun = still
-    # "The scene is static" may be said under a moving camera, so it counts only as everyday wording does.
-    return Motion(MARKS["static"], start, end, text[start:end] == "static" and noun not in PICTURE)
+    return own_subject(before) if word == "static" else subject(before)
 
 
-def _movement(text: str, word: str, start: int, earliest: int) -> Motion | None:
-    """Everyday verbs need the camera as their subject. A move's own name, as in "pan left", needs none."""
-    verb, end = _VERBS[word], start + len(word)
-    if verb not in FILM_VERBS:
-        if subject(text, start) not in CAMERA:
-            return None
-        if verb in DIRECTED_VERBS:
-            return Motion(MARKS[DIRECTED_VERBS[verb]], start, end, False)
-        moves = "arc" if _AROUND.match(text, end) else EVERYDAY_VERBS[verb]
-        return _directed(text, moves, Motion(MOVING, start, end, False), start)
-    if _THING.match(text, start):
-        return None
-    moves = FILM_VERBS[verb]
-    second = _SECOND_VERB.match(text, end)
-    if second and _VERBS.get(second[1]) in FILM_VERBS and not way_before(text, start, earliest):
-        moves, end = f"{moves} {FILM_VERBS[_VERBS[second[1]]]}", second.end()  # "Pans and trucks left".
-    motion = _directed(text, moves, Motion(_OTHER if word == verb else MOVING, start, end, True), earliest)
-    return motion if word in MOVES or motion.marks == _OTHER or takes_a_term(subject(text, motion.start)) else None
+def _movement(before: list[str], verb: str, after: list[str]) -> tuple[str, int]:
+    """A verb's marks if it tells of the camera, and how many of the words after it they stand for."""
+    is_term = verb in FILM_VERBS
+    if verb not in MOVES and subject(before) not in (_BEFORE_A_TERM if is_term else CAMERA):
+        return "", 0
+    moves = FILM_VERBS[verb] if is_term else EVERYDAY_VERBS[verb]
+    if moves in MARKS:  # The verb holds its direction: "rises".
+        return MARKS[moves], 0
+    if is_term and after[0] == "and" and after[1] in FILM_VERBS:  # "Pans and trucks left".
+        moves, after = f"{moves} {FILM_VERBS[after[1]]}", ["and", "and", *after[2:]]
+    if not is_term and "around" in after[:5] and "axis" not in after and "clockwise" in "".join(after[:9]):
+        moves = "arc"
+    directions, length = ways(after)
+    if moves in ("truck", "crane", "dolly", "truck dolly") and _marks(moves, directions[:1]):
+        moves = "truck crane dolly"  # Once under way, each can take the others' directions: "trucks left and up".
+    joint = " or " if {"or", "/"} & {*after[:length]} else " and "
+    return joint.join(_marks(moves, directions)) or (_OTHER if verb in MOVES else MOVING), length
 
 
-def _directed(text: str, moves: str, verb: Motion, earliest: int) -> Motion:
-    """The verb with the nearest directions that one of its moves can take, or as it is if there are none."""
-
-    def marks(*ways: re.Match[str]) -> list[str]:
-        named = [PROSE_WAYS.get(way["way"], "in") for way in ways]  # To go towards a thing is to go in.
-        return [MARKS[f"{move}-{way}"] for way in named for move in moves.split() if way in DIRECTIONS[move]]
-
-    after, before = ways_after(text, verb.end), way_before(text, verb.start, earliest)
-    follows_at_once = marks(*after) and after[0].start("way") == verb.end + 1
-    if before and marks(before) and not follows_at_once:
-        return verb._replace(marks=marks(before)[0], start=before.start("way"))
-    if marks(*after):
-        joint = " or " if re.search(" (?:or|/) ", text[verb.end : after[-1].end()]) else " and "
-        return verb._replace(marks=joint.join(marks(*after)), end=after[-1].end())
-    return verb
+def _marks(moves: str, directions: list[str]) -> list[str]:
+    names = (f"{move}-{PROSE_WAYS.get(way)}" for way in directions for move in moves.split())
+    return [MARKS[name] for name in names if name in MARKS]

@@ -1,49 +1,50 @@
 """Stage 2: the passages of a reply in which an answer counts."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import TypeVar
 
-from lmms_eval_tasks.motion.taxonomy import Labels
-from lmms_eval_tasks.replies.doubts import after_correction, is_doubtful
+from lmms_eval_tasks.replies.doubts import CORRECTION, is_doubtful
 from lmms_eval_tasks.replies.markup import own_turn, unwrapped
 from lmms_eval_tasks.replies.words import tokens
 
-Answer = TypeVar("Answer", str, Labels)
+Answer = TypeVar("Answer", str, frozenset[str])
+Reader = Callable[[str], Answer | None]
 
-_LONG_REPLY = 8000  # Characters. Of a longer reply, only this much is read from its opening, its middle and its end:
-_OPENING, _MIDDLE, _ENDING = 800, 700, 2000
-_MIDDLE_CUES = (("answer", "correct", "wait", "actually", "答案"), ("option", "camera"))  # The surer ones first.
-_LONG_SENTENCE = 200
-
-_SENTENCE_BREAK = re.compile(r"(?<![A-D\d]\.)(?<=[.!?]) |(?<=[\n。])")  # Not after "B." or "1.".
+_LONG_REPLY, _MOST_KEPT = 8000, 2500  # Characters. Of a reply longer than the first, at most the second are read.
+_EDGE, _SHORT = 5, 20  # So many sentences count as its opening or its end. One as short as "No." is never left out.
+_SENTENCE_BREAK = re.compile(r" (?<=[.!?] )(?<![A-D\d]\. )|(?<=[\n。])")  # Not after "B." or "1.".
+_PIECE = re.compile(r"(?=.)[^.!?\n。]{0,250}\w*\W*", re.DOTALL)  # A sentence, or a part of one that never ends.
+_OVERTURNS = r"\b(?:(?-i:A)\b|[b-e]\b|answer|wrong|none|wait|actually|correct|hmm|let|also)"  # May undo a verdict.
+_DESCRIBES = r"\b(?:it\b|camera|view|shot|drone|stati|pan|tilt|roll|truck|cran|doll|arc)"  # May name a motion.
 _CONCLUDES = re.compile(r"\W*(?:So|Therefore|Thus|Hence)\b")
-_VERDICT = re.compile(r"(?i)answer\W*(?:is|:|would|should|must)|is correct|(?:correct|best) (?:option|choice)|答案")
+_CLOSING_LETTER = re.compile(r"\W*[A-D](?:[.)] [\w ,-]{1,40})?\W*")
+_VERDICT = re.compile(r"answer(?:\W*(?:is|:|would|should|must)|[*\s]*$)|is correct|(?:correct|best) (?:opt|choi)|答案")
 _DEFINITION = re.compile(r"\W*(?:Option )?\(?[A-D]\)? (?:[a-z]+s an?|means|involves|refers|needs|requires) ")
 _PREAMBLE = re.compile(r"\W*(?:Sure|json)?\W*|.{2,}:\W*")
-# A sentence that the budget broke off may still hold a whole answer: a letter, a closed list, or one before its reason.
-_WHOLE_ANSWER = re.compile(
-    r"\b[B-D]\b|\bA\b(?! [a-z])|[\]}]| because | since |(?i:left|right|up|down|in|out|wise|static)\W*$|[.!。\n]\W*$"
-)
+# A sentence that the budget broke off may still hold a whole answer: a letter, a list, or one before its reason.
+_LIST_END = r"[\]}]|^.{200}|(?i:left|right|up|down|in|out|wise|static)\W*$"  # A list that loops never ends.
+_WHOLE = re.compile(rf"\b[B-D]\b|\bA\b(?! [a-z])|{_LIST_END}| because | since |[.!。\n]\W*$")
 
 
-def read_reply(reply: str | None, read: Callable[[str], Answer | None], cut_off: bool) -> Answer | None:
+def read_reply(reply: str | None, read: Reader[Answer], cut_off: bool, options: Sequence[str] = ()) -> Answer | None:
     """The answer that `read` finds in the first passage that may give one."""
     turn = own_turn(reply)
-    spoken = _abridged(unwrapped(turn.spoken))
-    answer = read(spoken)
+    spoken = unwrapped(turn.spoken)
+    answer = read(passage := _abridged(spoken, read, options))
     if not answer and turn.final_reasoning and not cut_off:
-        return _concluded(_abridged(unwrapped(turn.final_reasoning)), read)
+        return _concluded(_abridged(unwrapped(turn.final_reasoning), read, options), read)
     if answer and cut_off and not turn.has_reasoned:
-        opening = read(_opening(spoken))
+        opening = not CORRECTION.search(tokens(passage)) and read(_opening(spoken[:_MOST_KEPT]))
         return answer if opening and set(opening) <= set(answer) else None
     return answer
 
 
-def _concluded(reasoning: str, read: Callable[[str], Answer | None]) -> Answer | None:
+def _concluded(reasoning: str, read: Reader[Answer]) -> Answer | None:
     """The answer of reasoning that ends on one. Before its verdict or its last sentence, it only tries ideas out."""
     sentences = _SENTENCE_BREAK.split(reasoning.rstrip("`-*\n "))
-    verdicts = [index for index, sentence in enumerate(sentences) if _VERDICT.search(sentence)]
+    verdicts = [index for index, sentence in enumerate(sentences) if _VERDICT.search(sentence.lower())]
     conclusion = sentences[max(verdicts, default=-1) :]
     if is_doubtful(tokens(conclusion[0] + conclusion[-1])) or (not verdicts and _DEFINITION.match(conclusion[0])):
         return None
@@ -52,26 +53,26 @@ def _concluded(reasoning: str, read: Callable[[str], Answer | None]) -> Answer |
 
 
 def _opening(text: str) -> str:
-    """The first sentence, or nothing if the text opens in mid-thought or changes its mind later."""
+    """The first sentence, or nothing if the text opens in mid-thought."""
     first = next((sentence for sentence in _SENTENCE_BREAK.split(text) if not _PREAMBLE.fullmatch(sentence)), "")
-    is_whole = _WHOLE_ANSWER.search(first) or len(first) > _LONG_SENTENCE  # A list that loops never ends.
-    return first if is_whole and not _CONCLUDES.match(first) and not after_correction(tokens(text)) else ""
+    return first if _WHOLE.search(first) and not _CONCLUDES.match(first) else ""
 
 
-def _abridged(text: str) -> str:
-    """A long text's opening and end, and the last passage between them that tells of an answer, in whole sentences."""
+def _abridged(text: str, read: Reader[Answer], options: Sequence[str]) -> str:
+    """A long text without the repeats and asides that cannot change its answer, or else a conclusion that ends it."""
     if len(text) <= _LONG_REPLY:
         return text
-    start, end = _next_sentence(text, _OPENING), _next_sentence(text, len(text) - _ENDING)
-    middle = text[start:end]
-    for cues in _MIDDLE_CUES:
-        if (last := max(map(middle.lower().rfind, cues))) >= 0:
-            first = _next_sentence(middle, last - _MIDDLE // 2) if last > _MIDDLE // 2 else 0
-            return text[:start] + middle[first : _next_sentence(middle, last + _MIDDLE // 2)] + text[end:]
-    return text[:start] + text[end:]
-
-
-def _next_sentence(text: str, position: int) -> int:
-    """Where the next sentence starts, if that is near."""
-    gap = _SENTENCE_BREAK.search(text, position, position + _LONG_SENTENCE)
-    return gap.end() if gap else position
+    pieces, cues = _PIECE.findall(text), [_OVERTURNS, _DESCRIBES, *map(re.escape, options)]
+    start = max((index for index, piece in enumerate(pieces) if _VERDICT.search(piece.lower())), default=0)
+    verdict = _SENTENCE_BREAK.split("".join(pieces[start : start + 2]).replace("\n", " "))[0]
+    if (_VERDICT.search(verdict.lower()) or len(pieces[start]) < _SHORT) and read(verdict):
+        pieces, cues = pieces[start:], [_OVERTURNS]  # It overrides all before it, and no description after it counts.
+    cue = re.compile("|".join(cues), re.IGNORECASE | re.ASCII)
+    places = {piece: at for at, piece in enumerate(pieces)}  # Of repeats, the last counts.
+    telling = {*range(_EDGE), len(pieces) - 1} | {at for piece, at in places.items() if cue.search(piece)}
+    kept = (piece if at in telling or len(piece) < _SHORT else f"Etc.{piece[-1]}" for at, piece in enumerate(pieces))
+    if len(shortened := "".join(piece for piece, _ in groupby(kept))) <= _MOST_KEPT:
+        return shortened
+    *before, last = _SENTENCE_BREAK.split(text[-_MOST_KEPT:])[-_EDGE:]
+    concludes = _CONCLUDES.match(last) or _CLOSING_LETTER.fullmatch(last)
+    return last if concludes and read(last) == read("\n".join([verdict, *before, last])) else ""

@@ -1,112 +1,112 @@
-"""The wording that tells how firmly a reply holds an answer, as an ordered table of rules over tokens."""
+"""Stage 3: how firmly a reply holds each answer that it mentions. In the text, a capital letter marks a mention."""
 
 import re
-from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from lmms_eval_tasks.replies.grammar import AUXILIARIES, CLAUSE_STARTS, VERB
+from lmms_eval_tasks.replies.vocabulary import listed
+from lmms_eval_tasks.replies.words import without_manner
+
+# The stances, from the weakest to the firmest.
+DENIED = 0  # "not B"
+RAISED = 1  # "B would mean", "is it B?"
+HEDGED = 2  # "maybe B", or a remark such as "B is a rotation"
+NAMED = 3  # "the clip shows B"
+FAVOURED = 4  # "so it is B", "B fits"
+CONFIRMED = 5  # "B is correct", "I choose B", "B: yes"
+STATED = 6  # "the answer is B"
 
 
-class Stance(IntEnum):
-    DENIED = 0  # "not B"
-    RAISED = 1  # "B would mean", "is it B?"
-    HEDGED = 2  # "maybe B"
-    DISCUSSED = 3  # "B is a rotation"
-    NAMED = 4  # "the clip shows B"
-    FAVOURED = 5  # "so it is B", "B fits"
-    CONFIRMED = 6  # "B is correct", "I choose B", "B: yes"
-    STATED = 7  # "the answer is B"
+class Claim(NamedTuple):
+    marks: str  # Several for a group, such as "A , B or C".
+    stance: int
+    start: int
 
 
-DENIED, RAISED, HEDGED, DISCUSSED, NAMED, FAVOURED, CONFIRMED, STATED = Stance
+def _pairs(firsts: str, seconds: str) -> str:
+    return "|".join(f"{first} {second}" for first in listed(firsts) for second in listed(seconds))
 
-VERB = r"(?:(?!this |[a-z]+wards |sideways |lens |series )[a-z]+[a-rtv-z]s|is|can|did|do|are|have|[cw]ould|might|may)"
-SEEN = r"(?:present|observed|detected|visible|seen|evident|applicable|appl(?:y|ies)|found|shown|supported)"
-WRONG = r"(?:wrong|incorrect|false|absent|ruled out|excluded|eliminated|rejected|unlikely|impossible|incomplete|gone)"
-_ADVERBS = r"(?: (?:[a-z]+ly|also|all|both|therefore|thus|then|still|indeed|most|here|now))*"
-_WOULD_BE = rf"(?:would|should|must|will|can){_ADVERBS}(?: have to)? be"
-_IS = rf"{_ADVERBS} (?:is|are|was|remains?|{_WOULD_BE}|(?:seems?|appears?|looks?|has)(?: to be)?)"
-_BEST = r"(?:correct|right|best|closest|only|remaining|accurate|appropriate|likely|plausible|suitable|fitting|better)"
-_OPTION = r"(?:option|choice|letter|one|match|pick|guess|fit|description|selection|response)"
-_LIKELIEST = rf"most {_BEST} (?:camera )?(?:motion|movement)"
-_ANSWER = rf"(?:answer|conclusion|verdict|prediction|(?:{_BEST}|my|final|selected) {_OPTION}|{_LIKELIEST})"
-_FITS = r"(?:match(?:es)?|fits?|describes|captures|explains|corresponds|aligns|covers|applies|agrees|works|supports)"
-_CHOOSE = r"(?:choose|select|pick|go(?:ing)? (?:with|for)|opt for|settle on|say|guess|(?:i|i'd|i'll) take)"
-_NEXT = r"(?: [-:=\n\[,])* $"  # Only punctuation is left before the mention.
-_END = r"(?= [^a-zA-Z0-9]| $| [A-Z] [:=?])"  # A verdict is a whole field: "no", but not "no parallax".
-_FIELD = r"(?: [-:=|?(,])*(?: (?:present|applies|value|detected|confidence|score) :)?"
 
-# The first rule that matches decides. It looks at the tokens "before" the mention, at those of them in its "clause",
-# at those "after" it, or "around" it: the clause, an @ for the mention, and what follows.
-_RULES = [
-    # A checklist's verdicts.
-    (DENIED, "after", rf"{_FIELD}(?: is| does)? (?:✗(?! [A-Z])|n / a|not {SEEN}|{WRONG}{_END})"),
-    (DENIED, "after", rf"(?: [-:=|?(])+ (?:[a-z]+ly )?(?:(?:no|nope|not|none|n){_END}|no (?:evidence|sign))"),
-    (DENIED, "after", rf"(?= [:=|(,]){_FIELD} 0(?:\.[0-4]\d*)?{_END}"),
-    (DENIED, "clause", r"✗ $| neither $"),
-    (CONFIRMED, "after", rf"{_FIELD} (?:✓(?! [A-Z])|(?:yes|y|true|correct|{SEEN}){_END})"),
-    # Suppositions and questions.
-    (RAISED, "clause", r" (?:if|whether|either|or|suppose|assuming|between|consider(?:ed|ing)?|weighed|check) "),
-    (RAISED, "before", r" if (?!i |forced)[^.\n]* would [^.\n]*$"),
-    (RAISED, "after", r"(?: ,)? or | \( or (?:maybe|perhaps|possibly)| \?"),
-    # Comparisons, runners-up and views that are no longer held.
-    (RAISED, "clause", r" (?:tempt|mistak|confus|impression|illusion|distinguish|resembl|compared|differ[a-z]* from)"),
-    (RAISED, "clause", r" (?:such as|similar to|(?:second|next) (?:best|most|choice)|runner up|some (?:may|might)) "),
-    (RAISED, "clause", r"(?<!looks)(?<!seems) like (?:an? )?$"),
-    (RAISED, "clause", r" (?:thought|suspected|was going|was leaning|answer was) "),
-    (RAISED, "clause", r" (?:first|initial(?:ly)?|originally|almost) (?:glance|sight|guess|answer|chose|said|pick)"),
-    (RAISED, "after", r"(?: [a-z]+){0,3} (?:distractor|(?:tempting|possible|close|plausible|alternative)(?: ,)? but) "),
-    # Answers given in so many words.
-    (DENIED, "clause", rf" (?:not(?: [a-z]+)? (?:think|believe|{_CHOOSE})|{WRONG} (?:answer|option)s?) "),
-    (STATED, "before", rf" {_ANSWER}(?: (?:to|for|that|from|among)(?: [a-z]+){{0,7}}?)?(?:{_IS})?{_ADVERBS}{_NEXT}"),
-    (CONFIRMED, "before", rf" {_CHOOSE}{_NEXT}"),
-    # Denials.
-    (DENIED, "clause", r" (?:not?(?! only)|never|neither|nor|none|nothing|without|than|instead of|unlike|far from) "),
-    (DENIED, "clause", r" (?:except|opposed to|unable|rul[a-z]+ out|(?:eliminat|exclud|reject|discard|lack)[a-z]*) "),
-    (DENIED, "after", rf"(?:{_IS}| do| does| did| can)(?: be| been)?{_ADVERBS} (?:not|never|out|(?:the )?{WRONG}) "),
-    (DENIED, "after", rf"{_ADVERBS} (?:{WRONG}|fails?|misses|lacks|omits|ignores) "),
-    (RAISED, "after", r" (?:only [a-z]+s|[a-z]+s only) "),
-    # Approval.
-    (FAVOURED, "after", rf" would be (?:the |my )?(?:answer|{_BEST}|{_OPTION}) "),
-    (CONFIRMED, "after", rf"(?:{_IS}| as){_ADVERBS} (?:(?:the|my)(?: most)? (?:answer|{_BEST}|{_OPTION})|correct) "),
-    (FAVOURED, "after", rf"{_IS}{_ADVERBS} (?:{_BEST}|consistent|what|a good) | (?:does|remains) \."),
-    (FAVOURED, "after", rf"{_ADVERBS} {_FITS} (?:[.,]|$|best|better|th[a-z]+|it|what|with|well|all|both|[a-z]+ly)"),
-    (FAVOURED, "after", rf" best {_FITS} | comes closest "),
-    # Definitions and doubts.
-    (RAISED, "after", r"(?: [a-z]+)? (?:would|means|implies|requires|refers|involves|is when) "),
-    (RAISED, "clause", r" would (?!(?:have to )?be $)"),
-    (HEDGED, "clause", r" (?:maybe|perhaps|possibl[ye]|might|may|could) "),
-    (HEDGED, "after", rf"{_IS}{_ADVERBS} (?:possible|a possibility) | (?:might|may|could) "),
-    (HEDGED, "around", r" (?:look|seem|appear|suggest)[a-z]* [a-z ]*@[a-z ]*(?:, |\. )?(?:but|however) "),
-    # Conclusions.
-    (FAVOURED, "before", rf" (?:(?:it|that|this|which|motion|movement){_IS}{_ADVERBS}|{_FITS}(?: to| with)?){_NEXT}"),
-    (FAVOURED, "before", rf" (?:so|therefore|thus|hence|only|elimination|leav(?:es|ing)(?: us with)?){_NEXT}"),
-    # The subject of a remark, unless the remark is that it takes place.
-    (NAMED, "after", rf"{_IS}{_ADVERBS} (?:{SEEN}|[a-z]+ed|clear|obvious|subtle|slight|the (?:main|dominant)) "),
-    (NAMED, "after", rf"{_ADVERBS} (?:reveal|show|follow|occur|happen|dominate|begin|continue)s? "),
-    (DISCUSSED, "after", rf"{_ADVERBS}(?: alone)? {VERB} | (?:all|each) (?!the|through|along|across)[a-z]"),
+_SEEN = "present|observed|detected|visible|seen|evident|applicable|apply|applies|found|shown|supported"
+_WRONG = "wrong|incorrect|false|absent|ruled out|excluded|eliminated|rejected|unlikely|impossible|incomplete|gone"
+_BEST = "correct|right|best|closest|accurate|appropriate|likely|plausible|suitable|fitting|matching|better|remaining"
+_OPTION = "answer|option|choice|letter|match|pick|guess|fit|description|selection|response"
+_ANSWER = "answer|conclusion|verdict|prediction|" + _pairs(f"{_BEST}|final|selected|only", f"{_OPTION}|one")
+_FITS = "match|matches|fit|fits|describes|captures|explains|corresponds|aligns|covers|applies|agrees|works|supports"
+
+# The first row with a phrase in its place gives the stance. A mention has four places: the "clause" that leads up to
+# it, the last words "before" it, the first words "after" it, and the whole "field" that a checklist gives it.
+_CUES = [
+    (DENIED, "field", f"0|no|nope|not|none|n|✗|no evidence|does not apply|{_WRONG}|{_pairs('not', _SEEN)}"),
+    (CONFIRMED, "field", "yes|y|true|correct|✓"),
+    (RAISED, "clause", "if|whether|either|or|suppose|assuming|between|consider|considered|considering|weighed|check"),
+    (RAISED, "clause", "tempting|mistake|mistaken|confuse|confused|impression|illusion|distinguishes|such|unlikely"),
+    (RAISED, "clause", "compared|resembles|similar|different|second best|next best|runner up|some might|first guess"),
+    (RAISED, "clause", "i thought|first thought|suspected|was going|was leaning|answer was|first glance|might pick"),
+    (RAISED, "after", "or|, or|( or|?|distractor|best distractor|closest alternative|tempting|different|less|least"),
+    (DENIED, "clause", "not think|not believe|not choose|not pick|not say|wrong answer|incorrect option|least|hardly"),
+    (STATED, "before", f"{_ANSWER}|{_pairs(_ANSWER, 'would')}"),
+    (CONFIRMED, "before", "choose|select|pick|go with|going with|go for|opt for|settle on|say|guess|take"),
+    (DENIED, "clause", "no|not|never|neither|nor|none|nothing|without|than|instead of|unlike|far from|except|opposed"),
+    (DENIED, "clause", "✗|unable|rule out|rules out|ruled out|ruling out|eliminate|exclude|excludes|reject|lacks"),
+    (DENIED, "after", f"not|never|out|hardly|partially|fails|misses|lacks|omits|ignores|{_WRONG}"),
+    (FAVOURED, "after", _pairs("would", f"{_ANSWER}|correct|best")),
+    (CONFIRMED, "after", f"{_ANSWER}|{_OPTION}|correct|one that|one ."),
+    (RAISED, "after", f"would|they would|means|implies|requires|involve|involves|when|partly|{_pairs(_FITS, 'only')}"),
+    (FAVOURED, "after", f"{_BEST}|{_FITS}|consistent|what|good|comes closest|does .|remains .|: no parallax"),
+    (FAVOURED, "before", "it would|that would|wait|actually|sorry|correction|mean|meant|make that|second thought"),
+    (RAISED, "clause", "would|like|first chose|first said|almost"),
+    (HEDGED, "clause", "maybe|perhaps|possibly|possible|might|may|could|hint"),
+    (HEDGED, "after", "possible|possibility|might|may|could|: no"),
+    (FAVOURED, "before", f"it|this|which|motion|movement|so|therefore|thus|hence|only|elimination|leaves|{_FITS}"),
+    (NAMED, "after", f"{_SEEN}|reveals|shows|follows|occurs|happens|begins|continues|clear|main|used|combined"),
 ]
+_RULES = [(stance, place, listed(phrases)) for stance, place, phrases in _CUES]
+_FILLERS = AUXILIARIES - {"would", "was"} | listed("|the|a|an|my|also|all|still|then|alone")  # Cues leave these out.
 
-_CLAUSE_START = re.compile(
-    r"(?s).* (?:[A-Z\n.!?;:,()|-]|but|so|and|because|since|while|whereas|(?:al)?though|therefore|thus|hence|which|then"
-    r"|(?<!such )as(?! opposed)|yet|(?<!not )only|just|instead(?! of)|rather(?! than)|no doubt|leav(?:es|ing))(?= )"
+_REACH = 100  # Characters read on each side of a mention. The bound keeps the work linear.
+_WHOLE_FIELD = r"(?: [a-z0]+)*(?= \W| $| [A-Z] [:=?])"  # "B: no", but not "B: no parallax".
+_FIELD = re.compile(rf"(?: [-:=|?(,])*(?: [a-z]+ :)?( [✓✗](?! [A-Z])| 0(?=\.[0-4])|{_WHOLE_FIELD})")
+_REMARK = re.compile(rf"(?: alone)? {VERB} ")
+_SUPPOSED = re.compile(r" if (?!i |forced)[^.\n]* would [^.\n]*$")
+_CONCEDED = re.compile(r" (?:look|seem|appear|suggest)[a-z ]*@[a-z ]*(?:, |\. )?(?:but|however) ")
+_LIKEWISE = re.compile(r"@(?:(?<= so is @)|(?<= so does @)|(?<= as is @)|(?<= likewise @)|(?: is)? (?:too|as well \.))")
+# Mentions joined by a conjunction share one stance, except where a new clause starts: "A, and B is wrong".
+_CONJUNCTION = r"(?! , and [A-Z] (?:is|has|does) )(?: ,)?(?: (?:and|n?or|with|[/&+])){1,3}(?: an?)?"
+_GROUP = re.compile(rf"[A-Z](?:(?: , [A-Z]){{0,14}}{_CONJUNCTION} [A-Z])*")
+REJECTED_LIST = re.compile(  # A heading that denies all under it, such as "Not observed: A, B".
+    rf" (?<![A-Z] )(?<![A-Z] [:=-] )(?:not (?:{_SEEN})|{_WRONG}|(?<=\n )no|candidates|alternatives?|considered)"
+    r"(?:(?: [a-z]+)? :|(?= \n [A-Z] \n))(?: [\n\[])*(?: [A-Z](?![a-z ]{0,20}[:=])(?: [,/]| and| or| \n(?! \n))*)+"
 )
 
 
-def last_clause(text: str) -> str:
-    start = _CLAUSE_START.match(text)
-    return text[start.end() :] if start else text
+def claims(text: str) -> list[Claim]:
+    """Every mention or group of mentions, in order."""
+    found: list[Claim] = []
+    for group in _GROUP.finditer(text):
+        before, after = text[max(group.start() - _REACH, 0) : group.start()], text[group.end() : group.end() + _REACH]
+        is_likewise = found and _LIKEWISE.search(f"{before}@{after}")  # "A is possible, and so is B".
+        found.append(Claim(group[0], found[-1].stance if is_likewise else _stance(before, after), group.start()))
+    return found
 
 
 @lru_cache(maxsize=1024)  # A model caught in a loop repeats the same context thousands of times.
-def stance_between(before: str, after: str) -> Stance:
-    """The stance towards the mention that stands between these tokens."""
-    clause = last_clause(before)
-    contexts = {"before": before, "clause": clause, "around": f"{clause}@{after}"}
-    for stance, context, pattern in _compiled_rules():
-        if pattern.match(after) if context == "after" else pattern.search(contexts[context]):
-            return stance
-    return NAMED
+def _stance(before: str, after: str) -> int:
+    if _SUPPOSED.search(before):
+        return RAISED
+    lead, rest, field = _gist(before.rstrip(" -:=[,\n")), _gist(after), _FIELD.match(after)
+    clause = [*takewhile(lambda word: word not in CLAUSE_STARTS and not word.isupper(), _gist(before)[::-1])][::-1]
+    phrases = {
+        "clause": [*clause, *map(" ".join, pairwise(clause))],
+        "before": [" ".join(lead[-length:]) for length in (1, 2, 3)],
+        "after": [" ".join(rest[:length]) for length in (1, 2, 3)] + [after.strip()],
+        "field": [" ".join(without_manner(field[1].split()))] if field else [],
+    }
+    otherwise = HEDGED if _REMARK.match(after) or _CONCEDED.search(f"{before}@{after}") else NAMED
+    return next((stance for stance, place, cues in _RULES if not cues.isdisjoint(phrases[place])), otherwise)
 
 
-@cache  # Compiled on first use, to keep the import quick.
-def _compiled_rules() -> list[tuple[Stance, str, re.Pattern[str]]]:
-    return [(stance, context, re.compile(pattern)) for stance, context, pattern in _RULES]
+def _gist(text: str) -> list[str]:
+    return without_manner([word for word in text.split(" ") if word not in _FILLERS])

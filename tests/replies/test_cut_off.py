@@ -11,6 +11,8 @@ OPTIONS = ["pan left", "truck left", "pan right", "static"]
     ("reply", "letter"),
     [
         ("B", "B"),
+        ("B<|im_end|>", "B"),
+        ("B\n\nThe background slides and", "B"),
         ("B. The background slides and", "B"),
         ("The answer is B because the background slides and", "B"),
         ("<think>It may be A.</think>There is parallax, so the answer is B. The post", "B"),

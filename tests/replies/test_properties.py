@@ -70,9 +70,37 @@ def test_a_long_reply_gives_its_answer_wherever_it_stands(answer, place):
     assert parse_labels(reply) == {"truck-left"}
 
 
-def test_a_correction_in_the_middle_of_a_long_reply_counts():
-    filler = "The wall is a little further along than before. " * 300
-    assert parse_choice(f"The answer is A. {filler}Wait, it is B. {filler}", OPTIONS) == "B"
+def deliberation(sentences):
+    """Long text with no repeats, in which every sentence bears on the question."""
+    return "".join(f"In frame {number} option C would move the camera the other way. " for number in range(sentences))
+
+
+FILLER = "The wall is a little further along than before. " * 300
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("The answer is A. {filler}Wait, it is B. {filler}", "B"),
+        ("The answer is A. {filler}I choose B. {filler}", None),
+        ("The camera pans left. {filler}The camera trucks left. {filler}The camera is smooth. {filler}", None),
+        ("The answer is A. {deliberation}On reflection it is B. {deliberation}", None),
+        ("The answer is A. {deliberation}So the answer is B.", "B"),
+        ("The answer is B. {deliberation}So the camera also pans left.", None),
+        ("{deliberation}\n\n**B. truck left**", "B"),
+        ("{deliberation}If it turned, the answer would be A. Option C has a turn.", None),
+        ("B\n\n{filler}", "B"),
+        ("{loop}", "B"),
+    ],
+)
+def test_what_is_left_out_of_a_long_reply_never_changes_its_letter(reply, letter):
+    reply = reply.format(filler=FILLER, deliberation=deliberation(200), loop="(B) truck left " * 1000)
+    assert parse_choice(reply, OPTIONS) == letter
+
+
+@pytest.mark.parametrize("reply", ["videos/a.mp4", "b.avi", "clips/d/001.mov", r"C:\clips\b\first.mp4"])
+def test_a_letter_in_a_file_name_is_no_answer(reply):
+    assert parse_choice(reply, OPTIONS) is None
 
 
 def test_noise_gives_a_valid_result_with_any_options():
