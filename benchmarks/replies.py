@@ -1,4 +1,4 @@
-"""Measure the reply parsers: on the regression cases, on a file of labelled captions if one is given, and for speed.
+"""Measure the reply parsers: on unseen replies, on the regression cases, on any labelled captions, and for speed.
 
 docs/replies.md gives the format and the origin of the captions.
 """
@@ -17,6 +17,7 @@ from lmms_eval_tasks.replies import MOST_CHARACTERS, PARSER_VERSION, parse_choic
 CASES = Path(__file__).parents[1] / "tests" / "replies"
 OPTIONS = ["pan left", "truck left", "pan right", "static"]
 ROUNDS = 5
+ENDINGS = {"then an answer": ". So the answer is (B) truck left.", "and no answer": "."}
 THOUGHTS = [  # Each has a mention to judge, which is what costs time. The number keeps any two from being alike.
     "In frame {} the camera might be panning left, which would be option A.",
     "But the post moves {} pixels more than the wall, so the camera could be trucking left.",
@@ -30,11 +31,15 @@ def read_jsonl(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
-def report_cases(choices: list[dict[str, Any]], labels: list[dict[str, Any]]) -> None:
-    right = sum(parse_choice(case["reply"], case["options"]) == case["expected"] for case in choices)
-    print(f"choice cases: {right:,} of {len(choices):,} right")
-    exact = sum(parse_labels(case["reply"]) == set(case["expected"]) for case in labels)
-    print(f"label cases: {exact:,} of {len(labels):,} exact")
+def report_cases(title: str, choices: list[dict[str, Any]], labels: list[dict[str, Any]]) -> None:
+    letters = [(parse_choice(case["reply"], case["options"]), case["expected"]) for case in choices]
+    right = sum(letter == expected for letter, expected in letters)
+    wrong = sum(letter not in (None, expected) for letter, expected in letters)
+    print(f"{title} choices: {right:,} of {len(choices):,} right, {wrong} with a wrong letter")
+    sets = [(parse_labels(case["reply"]), set(case["expected"])) for case in labels]
+    exact = sum(parsed == expected for parsed, expected in sets)
+    wrong = sum(not parsed <= expected for parsed, expected in sets)
+    print(f"{title} labels: {exact:,} of {len(labels):,} exact, {wrong} with a wrong label")
 
 
 def report_captions(captions: list[dict[str, Any]]) -> None:
@@ -52,9 +57,8 @@ def share(part: int, whole: int) -> str:
     return f"{part / whole:.3f} ({part} of {whole})" if whole else "undefined"
 
 
-def untagged_reasoning(characters: int, rng: random.Random) -> str:
+def untagged_reasoning(characters: int, conclusion: str, rng: random.Random) -> str:
     thoughts = (rng.choice(THOUGHTS).format(rng.randrange(1000)) for _ in range(characters // min(map(len, THOUGHTS))))
-    conclusion = ". So the answer is (B) truck left."
     return " ".join(thoughts)[: characters - len(conclusion)] + conclusion
 
 
@@ -77,8 +81,9 @@ def report_speed(choices: list[dict[str, Any]], labels: list[dict[str, Any]]) ->
         "the regression cases": ([case["reply"] for case in choices], [case["reply"] for case in labels]),
     }
     for characters, count in ((8_000, 40), (30_000, 40), (MOST_CHARACTERS, 4)):
-        replies = [untagged_reasoning(characters, rng) for _ in range(count)]
-        rows[f"{characters:,} characters of untagged reasoning"] = (replies, replies)
+        for ending, conclusion in ENDINGS.items():
+            replies = [untagged_reasoning(characters, conclusion, rng) for _ in range(count)]
+            rows[f"{characters:,} characters of untagged reasoning, {ending}"] = (replies, replies)
     print("\n| reply | `parse_choice`, ms | `parse_labels`, ms |\n|---|---|---|")
     for name, (for_choice, for_labels) in rows.items():
         choice = milliseconds(partial(parse_choice, options=OPTIONS), for_choice)
@@ -91,7 +96,8 @@ def main() -> None:
     paths = parser.parse_args().captions
     choices, labels = read_jsonl(CASES / "choice.jsonl"), read_jsonl(CASES / "labels.jsonl")
     print(f"parser {PARSER_VERSION}")
-    report_cases(choices, labels)
+    report_cases("unseen", read_jsonl(CASES / "unseen_choice.jsonl"), read_jsonl(CASES / "unseen_labels.jsonl"))
+    report_cases("regression", choices, labels)
     for path in paths:
         report_captions(read_jsonl(path))
     report_speed(choices, labels)

@@ -69,7 +69,7 @@ def _declared(text: str, found: list[Claim]) -> set[str]:
     """The letters held after a second thought, or else those given as the answer from the last statement on."""
     turn = max((cue.end() for cue in SECOND_THOUGHT.finditer(text)), default=len(text))
     revised = [claim for claim in found if claim.start >= turn]
-    weakest = FAVOURED if CORRECTION.search(text) else CONFIRMED  # After a mere "but", "A fits" only makes A a rival.
+    weakest = FAVOURED if revised and CORRECTION.search(text) else CONFIRMED  # After a mere "but", it is a rival.
     if held := [claim for claim in revised if claim.stance >= weakest]:
         return _letters([max(reversed(held), key=lambda claim: claim.stance)], FAVOURED)
     start = max((claim.start for claim in found if claim.stance == STATED), default=0)

@@ -23,7 +23,7 @@ _PLAINER = {
     rf"(?:no|not any) (?=[a-z ]{{0,30}}camera){_ANY_MOTION}(?: of the camera)?": ", camera still ,",
     rf"(?:no {_ANY_MOTION}|(?:not|never)(?: appear to| seem to)? (?:move[sd]?|moving|changes?))(?! or )": "still",
     r"(?:stays|remains|holds) (?:put|within place|in one [a-z]+|steady|the same|unchanged|(?:its )?position)": "still",
-    r"locked (?:off|down)|on a tripod|tripod(?= shot)|at rest|(?:maintains|holds) a (?:fixed|static) position": "is still",
+    r"locked (?:off|down)|on a tripod|tripod(?= shot)|at rest|(maintains|holds) a (fixed|static) position": "is still",
     # What stands between a subject and its verb, and things that are named like moves.
     r"(?:, )?(?:which|who)(?= [a-z])|(?:mounted )?(?:on|within) (?:the|this|a) [a-z]+(?= is | are | moves? )": "it",
     r"frying pan|still frames?|a (?:truck|dolly) (?:left|right|in) (?:the|outside)(?! whole| entire| clip)": "thing",

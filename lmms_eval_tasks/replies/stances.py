@@ -85,10 +85,10 @@ REJECTED_LIST = re.compile(  # A heading that denies all under it, such as "Not 
 def claims(text: str) -> list[Claim]:
     """Every mention or group of mentions, in order."""
     found: list[Claim] = []
-    for group in _GROUP.finditer(text):
-        before, after = text[max(group.start() - _REACH, 0) : group.start()], text[group.end() : group.end() + _REACH]
+    for start, end in (group.span() for group in _GROUP.finditer(text)):
+        before, after = text[max(start - _REACH, 0) : start].rpartition(" .")[2], text[end : end + _REACH]
         is_likewise = found and _LIKEWISE.search(f"{before}@{after}")  # "A is possible, and so is B".
-        found.append(Claim(group[0], found[-1].stance if is_likewise else _stance(before, after), group.start()))
+        found.append(Claim(text[start:end], found[-1].stance if is_likewise else _stance(before, after), start))
     return found
 
 

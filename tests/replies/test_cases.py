@@ -1,4 +1,8 @@
-"""Model-written, model-labelled replies, by kind."""
+"""Model-written, model-labelled replies, by kind.
+
+The rules were not fitted to the `unseen` files, which give the manual its figures. Cases marked `misread` in them are
+left unanswered. Fitting a rule to one would make those figures too high.
+"""
 
 import json
 from pathlib import Path
@@ -16,13 +20,13 @@ def by_kind(name):
     return [pytest.param(cases, id=kind) for kind, cases in kinds.items()]
 
 
-@pytest.mark.parametrize("cases", by_kind("choice.jsonl"))
+@pytest.mark.parametrize("cases", by_kind("choice.jsonl") + by_kind("unseen_choice.jsonl"))
 def test_choice(cases):
-    misread = [case["reply"] for case in cases if parse_choice(case["reply"], case["options"]) != case["expected"]]
-    assert misread == []
+    parsed = [(case["reply"], parse_choice(case["reply"], case["options"])) for case in cases]
+    assert parsed == [(case["reply"], None if case.get("misread") else case["expected"]) for case in cases]
 
 
-@pytest.mark.parametrize("cases", by_kind("labels.jsonl"))
+@pytest.mark.parametrize("cases", by_kind("labels.jsonl") + by_kind("unseen_labels.jsonl"))
 def test_labels(cases):
-    misread = [case["reply"] for case in cases if parse_labels(case["reply"]) != set(case["expected"])]
-    assert misread == []
+    parsed = [(case["reply"], parse_labels(case["reply"])) for case in cases]
+    assert parsed == [(case["reply"], set() if case.get("misread") else set(case["expected"])) for case in cases]
