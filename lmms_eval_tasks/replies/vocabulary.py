@@ -56,7 +56,7 @@ TELLING = listed("dolly|fly|apply|only|possibly|unlikely|likely|actually|hardly|
 SPELLINGS = _each({_COUNTER: "counterclockwise", "such as|e.g.,|e.g.": "such", "], [|],[|] and [|i.e.": ","})
 SPELLINGS |= _each({"looks like|seems like": "suggests", "initially|originally": "first", "no doubt": "only"})
 SPELLINGS |= _each({"can't|cannot": "can not", "n't": "not", "let's": "let us", "'s ": "is", "[x]": "✓", "[ ]": "✗"})
-# Qwen, GLM, Kimi and InternVL sometimes answer in Chinese, so its words for giving an answer are read as English.
+# Qwen, GLM, Kimi and InternVL sometimes answer in Chinese, so its commonest words in a reply are read as English.
 OTHER_FORMS = _each(
     {
         "\ufe0f|\u200b|\ufeff|‘|“|”|「|」": "",
@@ -74,5 +74,17 @@ OTHER_FORMS = _each(
         "和|与|與|及|并|並|同时|同時": "and",
         "所以|因此|故|因为|因為": "so",
         "而是|但": "but",
+        "镜头|鏡頭|相机|相機|摄像机|攝影機|摄影机": "camera",
+        "静止|靜止|固定": "stationary",
+        "左摇|左搖": "pan left",
+        "右摇|右搖": "pan right",
+        "上摇|上搖|上仰": "tilt up",
+        "下摇|下搖|下俯": "tilt down",
+        "左移|左平移": "moves left",
+        "右移|右平移": "moves right",
+        "上升": "rises",
+        "下降": "descends",
+        "推进|推進|推近": "pushes in",
+        "拉远|拉遠|后退|後退": "pulls back",
     }
 )
