@@ -12,7 +12,7 @@ from lmms_eval_tasks.replies.words import tokens
 Answer = TypeVar("Answer", str, frozenset[str])
 Reader = Callable[[str], Answer | None]
 
-_LONG_REPLY, _MOST_KEPT = 8000, 2500  # Characters. Of a reply longer than the first, at most the second are read.
+_LONG_REPLY, _QUICK_TO_READ, _PLAIN_ANSWER = 8000, 2500, 40  # Characters.
 _EDGE, _SHORT = 5, 20  # So many sentences count as its opening or its end. One as short as "No." is never left out.
 _SENTENCE_BREAK = re.compile(r" (?<=[.!?] )(?<![A-D\d]\. )|(?<=[\n。])")  # Not after "B." or "1.".
 _PIECE = re.compile(r"(?=.)[^.!?\n。]{0,250}\w*\W*", re.DOTALL)  # A sentence, or a part of one that never ends.
@@ -36,7 +36,7 @@ def read_reply(reply: str | None, read: Reader[Answer], cut_off: bool, options: 
     if not answer and turn.final_reasoning and not cut_off:
         return _concluded(_abridged(unwrapped(turn.final_reasoning), read, options), read)
     if answer and cut_off and not turn.has_reasoned:
-        opening = not CORRECTION.search(tokens(passage)) and read(_opening(spoken[:_MOST_KEPT]))
+        opening = not CORRECTION.search(tokens(passage)) and read(_opening(spoken[:_QUICK_TO_READ]))
         return answer if opening and set(opening) <= set(answer) else None
     return answer
 
@@ -59,20 +59,31 @@ def _opening(text: str) -> str:
 
 
 def _abridged(text: str, read: Reader[Answer], options: Sequence[str]) -> str:
-    """A long text without the repeats and asides that cannot change its answer, or else a conclusion that ends it."""
+    """A long text without what cannot change its answer."""
     if len(text) <= _LONG_REPLY:
         return text
-    pieces, cues = _PIECE.findall(text), [_OVERTURNS, _DESCRIBES, *map(re.escape, options)]
+    pieces = _PIECE.findall(text)
     start = max((index for index, piece in enumerate(pieces) if _VERDICT.search(piece.lower())), default=0)
     verdict = _SENTENCE_BREAK.split("".join(pieces[start : start + 2]).replace("\n", " "))[0]
-    if (_VERDICT.search(verdict.lower()) or len(pieces[start]) < _SHORT) and read(verdict):
-        pieces, cues = pieces[start:], [_OVERTURNS]  # It overrides all before it, and no description after it counts.
-    cue = re.compile("|".join(cues), re.IGNORECASE | re.ASCII)
-    places = {piece: at for at, piece in enumerate(pieces)}  # Of repeats, the last counts.
-    telling = {*range(_EDGE), len(pieces) - 1} | {at for piece, at in places.items() if cue.search(piece)}
-    kept = (piece if at in telling or len(piece) < _SHORT else f"Etc.{piece[-1]}" for at, piece in enumerate(pieces))
-    if len(shortened := "".join(piece for piece, _ in groupby(kept))) <= _MOST_KEPT:
+    if has_verdict := (_VERDICT.search(verdict.lower()) or len(pieces[start]) < _SHORT) and read(verdict):
+        shortened = _without_asides(pieces[start:], [_OVERTURNS])  # It overrides all before it, and any description.
+    else:
+        shortened = _without_asides(pieces, [_OVERTURNS, _DESCRIBES, *map(re.escape, options)])
+    if len(shortened) <= _QUICK_TO_READ:
         return shortened
-    *before, last = _SENTENCE_BREAK.split(text[-_MOST_KEPT:])[-_EDGE:]
+    *before, last = _SENTENCE_BREAK.split(text[-_QUICK_TO_READ:])[-_EDGE:]
     concludes = _CONCLUDES.match(last) or _CLOSING_LETTER.fullmatch(last)
-    return last if concludes and read(last) == read("\n".join([verdict, *before, last])) else ""
+    if concludes and read(last) == read("\n".join([verdict, *before, last])):
+        return last
+    # Pages of thought that neither open nor end on an answer, and never state one, have none.
+    opens = read(_opening(text[:_PLAIN_ANSWER]))
+    return shortened if has_verdict or opens or (concludes and read(last)) else ""
+
+
+def _without_asides(pieces: list[str], cues: list[str]) -> str:
+    """The opening, the end, and the last copy of each sentence that holds a cue."""
+    cue = re.compile("|".join(cues), re.IGNORECASE | re.ASCII)
+    last_places = {piece: at for at, piece in enumerate(pieces)}
+    telling = {*range(_EDGE), len(pieces) - 1} | {at for piece, at in last_places.items() if cue.search(piece)}
+    kept = (piece if at in telling or len(piece) < _SHORT else f"Etc.{piece[-1]}" for at, piece in enumerate(pieces))
+    return "".join(piece for piece, _ in groupby(kept))

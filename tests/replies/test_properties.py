@@ -84,9 +84,9 @@ FILLER = "The wall is a little further along than before. " * 300
         ("The answer is A. {filler}Wait, it is B. {filler}", "B"),
         ("The answer is A. {filler}I choose B. {filler}", None),
         ("The camera pans left. {filler}The camera trucks left. {filler}The camera is smooth. {filler}", None),
-        ("The answer is A. {deliberation}On reflection it is B. {deliberation}", None),
+        ("The answer is A. {deliberation}On reflection it is B. {deliberation}", "B"),
         ("The answer is A. {deliberation}So the answer is B.", "B"),
-        ("The answer is B. {deliberation}So the camera also pans left.", None),
+        ("The answer is B. {deliberation}So the camera also pans left.", "B"),
         ("{deliberation}\n\n**B. truck left**", "B"),
         ("{deliberation}If it turned, the answer would be A. Option C has a turn.", None),
         ("B\n\n{filler}", "B"),
@@ -140,3 +140,9 @@ def test_length_is_limited():
     for parse in (parse_labels, lambda reply: parse_choice(reply, OPTIONS)):
         with pytest.raises(InputError, match="1,000,000"):
             parse("B".rjust(MOST_CHARACTERS + 1))
+
+
+@pytest.mark.parametrize("opening", ["B\n\n", "Answer: B\n\nExplanation: ", "The answer is (B) truck left. "])
+def test_an_answer_holds_through_pages_that_weigh_the_other_options(opening):
+    pages = " ".join(f"Frame {number} shows parallax, unlike a pan left (A)." for number in range(300))
+    assert parse_choice(opening + pages, ["pan left", "truck left", "pan right", "static"]) == "B"
