@@ -63,6 +63,8 @@ def at_other_counts() -> Iterator[Case]:
 
 def cases() -> Iterator[Case]:
     yield from at_other_counts()
+    for backend, arguments in product(f"{QWEN} llava_onevision1_5".split(), ("", "max_num_frames=4")):
+        yield Case(backend, "video", arguments, simple=True, frames=4)  # As many as these take by default.
     for batch_size, rows in ((1, ROWS), (2, BATCHED)):
         for backends, forms, arguments in rows:
             yield from (

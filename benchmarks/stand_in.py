@@ -2,29 +2,31 @@
 
 import argparse
 import json
-import random
 import threading
 import time
 from collections import OrderedDict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 FRAME_TOKENS = 1000
 TEXT_TOKENS = 100
+SLOW_EVERY = 10
 
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 128  # A client opens all its connections at once.
 
-    def __init__(self, port: int, clips: int, seconds: float, spread: float) -> None:
+    def __init__(self, port: int, clips: int, seconds: float, slow: float) -> None:
         super().__init__(("127.0.0.1", port), Handler)
-        self.clips, self.seconds, self.spread = clips, seconds, spread
+        self.clips, self.seconds, self.slow = clips, seconds, slow
+        self.arrivals = count(1)
         self.cache: OrderedDict[int, None] = OrderedDict()
         self.lock = threading.Lock()
 
     def answer(self, frames: int) -> bool:
         """Take a request's time, and return whether its frames were cached. They are once it has been answered."""
         was_cached = frames in self.cache
-        time.sleep(self.seconds * random.lognormvariate(0, self.spread))
+        time.sleep(self.seconds + (0 if next(self.arrivals) % SLOW_EVERY else self.slow))
         with self.lock:
             self.cache[frames] = None
             self.cache.move_to_end(frames)
@@ -62,7 +64,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, default=8000)
     parser.add_argument("--cache", type=int, default=128, help="how many clips' frames it keeps")
-    parser.add_argument("--seconds", type=float, default=0, help="the median time of a reply")
-    parser.add_argument("--spread", type=float, default=0, help="the standard deviation of that time's logarithm")
+    parser.add_argument("--seconds", type=float, default=0, help="the time of a reply")
+    parser.add_argument("--slow", type=float, default=0, help="further seconds for every tenth request")
     args = parser.parse_args()
-    Server(args.port, args.cache, args.seconds, args.spread).serve_forever()
+    Server(args.port, args.cache, args.seconds, args.slow).serve_forever()

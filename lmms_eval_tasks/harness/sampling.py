@@ -62,9 +62,8 @@ def _qwen3_5(
 
 
 def _llava_onevision1_5(frames: int, max_num_frames: int = 32, force_simple: bool = False) -> bool:
-    if force_simple:
-        return _qwen_takes_all(frames, 0, QWEN_FPS, frames) and max_num_frames >= frames
-    return max_num_frames == frames and frames % 2 == 0
+    """It spreads what qwen_vl_utils took over exactly `max_num_frames`."""
+    return max_num_frames == frames and _qwen_takes_all(frames, frames, QWEN_FPS if force_simple else None, frames)
 
 
 def _openai(

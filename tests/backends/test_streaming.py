@@ -3,6 +3,7 @@
 import signal
 import threading
 from itertools import accumulate, count
+from types import SimpleNamespace
 
 import pytest
 
@@ -135,3 +136,17 @@ def test_another_task_gets_one_call_of_the_untouched_backend(clips, tmp_path, mo
         replies = run("async_openai", arguments, tasks, include=[other_task(tmp_path / "sums")])
     assert sorted(seen) == [(number, number, 0, None) for number in range(5)]
     assert len(replies.pop("sums")) == 5 and all_match(replies)
+
+
+def test_after_a_slow_reply_the_last_clips_are_begun_early():
+    requests = [SimpleNamespace(task_name=task, clip=clip) for task in ("first", "second") for clip in range(30)]
+    order = agenda.Agenda(requests, lambda request: request.clip)
+    [slow], asked = order.take(1), []
+    while order:
+        [request] = order.take(1)
+        order.finish(request, failed=False)
+        asked.append(request.task_name)
+        if len(asked) == 2 * 10:
+            order.finish(slow, failed=False)
+    assert asked[:20] == ["first", "second"] * 10
+    assert asked[-21:] == ["first"] * 10 + ["second"] * 11

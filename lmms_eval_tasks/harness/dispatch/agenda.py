@@ -2,6 +2,9 @@
 
 Nearly all of a request's cost is its frames, and a server keeps the frames of its latest requests. So a clip's other
 questions are asked straight after its first has been answered, before any new clip is begun.
+
+The end of a run is the exception. A slow first reply would hold up its clip's other questions when there is nothing
+else left to ask. So the last clips are begun early, as many as have been seen to overtake one slow reply.
 """
 
 import time
@@ -14,6 +17,9 @@ PATIENCE_SECONDS = 45
 FAILURES_AT_START = 32
 # A server may refuse one clip for its content, so it is given up only when it has refused several in a row.
 FAILED_CLIPS = 3
+# Clips that are begun early must stay in the server's cache. Below the least, replies are merely out of step.
+LEAST_EARLY_CLIPS = 8
+MOST_EARLY_CLIPS = 80
 
 
 class Agenda:
@@ -24,6 +30,10 @@ class Agenda:
         self._ready: list[Any] = []  # Questions about frames that the server has.
         for request in requests:
             self._unopened.setdefault(clip(request), []).append(request)
+
+        self._places: dict[Hashable, int] = {}  # The order in which the clips were begun.
+        self._first_replies = 0
+        self._early_clips = 0
 
         self._last_answer = time.monotonic()
         self._has_answered = False
@@ -37,7 +47,8 @@ class Agenda:
 
     def take(self, count: int) -> list[Any]:
         """The next requests. They are of one task, as some backends read a whole batch from its first one's task."""
-        if self._ready:
+        is_near_the_end = 0 < len(self._unopened) <= self._early_clips
+        if self._ready and not is_near_the_end:
             task = self._ready[0].task_name
             matching = (index for index, request in enumerate(self._ready) if request.task_name == task)
             return [self._ready.pop(index - taken) for taken, index in enumerate(list(islice(matching, count)))]
@@ -47,6 +58,8 @@ class Agenda:
 
     def finish(self, request: Any, failed: bool) -> None:
         clip = self._clip(request)
+        if clip in self._held:
+            self._note_first_reply(clip)
         held = self._held.pop(clip, [])
         if failed:
             self._failures += 1
@@ -72,4 +85,11 @@ class Agenda:
 
     def _open(self, clip: Hashable) -> Any:
         first, *self._held[clip] = self._unopened.pop(clip)
+        self._places[clip] = self._first_replies + len(self._held) - 1
         return first
+
+    def _note_first_reply(self, clip: Hashable) -> None:
+        overtaken_by = self._first_replies - self._places[clip]
+        if overtaken_by >= LEAST_EARLY_CLIPS:
+            self._early_clips = min(max(self._early_clips, overtaken_by), MOST_EARLY_CLIPS)
+        self._first_replies += 1
