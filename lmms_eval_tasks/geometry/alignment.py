@@ -33,6 +33,9 @@ class Noise(NamedTuple):
     def plus(self, deviation: np.ndarray | float) -> "Noise":
         return Noise(self.variance + deviation**2, self.skew)
 
+    def times(self, factor: np.ndarray | float) -> "Noise":
+        return Noise(self.variance * factor**2, self.skew * factor**2)
+
     def whiten(self, errors: np.ndarray | complex) -> np.ndarray:
         """Errors of x + iy in standard deviations, along and across the least sure direction."""
         turned, extra = errors * np.exp(-0.5j * np.angle(self.skew)), abs(self.skew)

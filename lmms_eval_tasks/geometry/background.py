@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmms_eval_tasks.geometry.alignment import Noise
+from lmms_eval_tasks.geometry.matching import FEWEST
 from lmms_eval_tasks.geometry.tracking import FEWEST_KEYFRAMES, Tracks
 
 CENTRE_TRUST = 0.05  # Against 1 at the sides.
@@ -15,8 +16,9 @@ STILL = 0.2  # Pixels that a track may creep, beyond its own error.
 TYPICAL = 0.3  # The quantile that stands for the scene's tracks, as over half may be the subject's.
 LEAST_TYPICAL = 0.7  # Standard deviations.
 STRAY = 2  # A track that strays this many times as far as is typical is the subject's.
-STAGES = (1, 1, 3, 5, 5, 9, 12, 12)  # How many terms each round of the search for a rigid scene may use.
+STAGES = (1, 1, 4, 6, 6, 10, 13, 13)  # How many terms each round of the search for a rigid scene may use.
 LINEAR_ERROR = 0.01  # The error of that search's model, as a share of a track's movement.
+CORE = 0.2  # The share of the width around the centre within which growth cannot be told from a shift.
 FEWEST_LASTING = 0.4  # The share of the first frame's points that the search needs in every keyframe.
 
 HELD_FLOW, HELD_SHARE = 0.6, 0.15  # A subject is held if enough of the middle moves so much less than the scene.
@@ -45,7 +47,8 @@ def find_scene(tracks: Tracks) -> Scene:
     trusted = (CENTRE_TRUST + outward) * quality
 
     travelled = np.append(0, _steps(abs(np.diff(tracks.paths, axis=0)), trusted).cumsum())
-    noise = tracks.noise.plus(LEAST_ERROR).plus(LENS_ERROR * (travelled[:, None] - travelled[first]))
+    moved = travelled[:, None] - travelled[first]
+    noise = tracks.noise.plus(LEAST_ERROR).plus(LENS_ERROR * moved)
     straying, typical = _straying(tracks._replace(noise=noise), trusted)
     rigid = taper(straying, STRAY)
     no_subject = ((1 - outward) @ rigid / ((1 - outward).sum() + 1)) ** 4  # Then the middle may count as well.
@@ -53,8 +56,8 @@ def find_scene(tracks: Tracks) -> Scene:
 
     slid = np.append(0, _steps(np.diff(tracks.paths, axis=0), weights).cumsum())
     middle = (1 - outward) * lifetime
-    stays = middle @ (abs(flow) < HELD_FLOW * abs(slid[last] - slid[first])) / max(middle.sum(), 10)
-    tracks = tracks._replace(noise=Noise(*(part * max(typical, 1) ** 2 for part in noise)))
+    stays = middle @ (abs(flow) < HELD_FLOW * abs(slid[last] - slid[first])) / max(middle.sum(), FEWEST)
+    tracks = tracks._replace(noise=noise.times(max(typical, 1)))
     return Scene(tracks, weights / weights.sum(), straying, outward, slid[-1], min(1.0, stays / HELD_SHARE))
 
 
@@ -83,8 +86,10 @@ def _outwardness(tracks: Tracks) -> np.ndarray:
 
 
 def _straying(tracks: Tracks, trusted: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each track's straying over what is typical, and that. Only gentle motion is judged so: in faster motion the
-    camera outweighs the subject, and the fit itself tells them apart."""
+    """Each track's straying in units of what is typical, and that unit in standard deviations.
+
+    Only gentle motion is judged so. In faster motion the camera outweighs the subject, and the fit tells them apart.
+    """
     seen = np.isfinite(tracks.paths)
     lasting = np.flatnonzero(seen.all(axis=0))
     if not 3 <= len(seen) <= FEWEST_KEYFRAMES + 1 or len(lasting) <= FEWEST_LASTING * seen[0].sum():
@@ -109,7 +114,8 @@ def _rigid_errors(paths: np.ndarray, noise: Noise, trusted: np.ndarray, width: i
     shake = [one, 1j * one, place, 1j * place, place.conj(), 1j * place.conj(), place * place.real, place * place.imag]
     swerve = [1j * flow, flow.conj(), 1j * flow.conj()]
     noise = noise.plus(LINEAR_ERROR * abs(flow))
-    terms = noise.whiten(np.array([flow, *shake, *swerve])).view(float)
+    growth = (flow * place.conj()).real / width / (abs(place) ** 2 + CORE**2)  # Near things loom ever faster.
+    terms = noise.whiten(np.array([flow, flow * growth, *shake, *swerve])).view(float)
     targets = noise.whiten(between).view(float)
 
     def misfit(predicted: np.ndarray) -> np.ndarray:

@@ -66,8 +66,13 @@ class Fit:
         self.depth_ratios = np.maximum(z, NEAREST)
         self._x, self._y = x / self.depth_ratios, y / self.depth_ratios
         self.misses = self._focal * (self._x + 1j * self._y) - seen.places
-        self._residuals = self.misses.real[:, None] * seen.per_x + self.misses.imag[:, None] * seen.per_y
-        self.errors = seen.by_point((self._residuals**2).sum(axis=1)) / seen.counts  # A track is kept or dropped whole.
+        self.residuals = seen.whiten(self.misses)
+        self.errors = seen.by_point((self.residuals**2).sum(axis=1)) / seen.counts  # A track is kept or dropped whole.
+
+    @classmethod
+    def of_cameras(cls, seen: Observations, guesses: Guesses) -> "Fit":
+        """The guesses' cameras with other points, which start at infinity."""
+        return cls(seen, guesses._replace(inverse_depths=np.zeros((len(guesses.free), len(seen.chosen)))))
 
     def cost(self) -> np.ndarray:
         """The negative log-probability of each guess, under the errors and the prior on the focal length."""
@@ -111,9 +116,8 @@ class Fit:
         """The same cameras, with the depths that suit them. Times P_z, a residual is linear in the inverse depth."""
         seen = self.seen
         x, y, z = (self._axes * self._baseline).sum(axis=1)
-        slide = self._focal * (x + 1j * y) - seen.places * z
-        slope = slide.real[:, None] * seen.per_x + slide.imag[:, None] * seen.per_y
-        gradient = seen.by_point((slope * self._residuals).sum(axis=1) * self.depth_ratios)
+        slope = seen.whiten(self._focal * (x + 1j * y) - seen.places * z)
+        gradient = seen.by_point((slope * self.residuals).sum(axis=1) * self.depth_ratios)
         step = gradient / (seen.by_point((slope**2).sum(axis=1)) + 1e-9)
         return Fit(seen, self.guesses._replace(inverse_depths=np.maximum(self.guesses.inverse_depths - step, 0)))
 
@@ -147,7 +151,7 @@ class Fit:
         by_camera = cameras[:, :-2].reshape(len(own), len(seen.sides), *own.shape[1:])
         np.multiply(own[:, None], seen.sides[:, None, None], out=by_camera)
         cameras[:, -2] = zoom - (a * self._off_axis[:, :, None]).sum(axis=0)
-        cameras[:, -1] = scale * self._residuals
+        cameras[:, -1] = scale * self.residuals
         return cameras, (a * self._baseline[:, :, None]).sum(axis=0)
 
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from lmms_eval_tasks.geometry.background import STRAY, Scene, quantile, taper
-from lmms_eval_tasks.geometry.bundle import WORST_ERROR, Fit, Guesses
+from lmms_eval_tasks.geometry.background import Scene, quantile, taper
+from lmms_eval_tasks.geometry.bundle import Fit, Guesses
 from lmms_eval_tasks.geometry.observations import Observations
 from lmms_eval_tasks.geometry.tracking import FEWEST_KEYFRAMES
 
-SPOTS = np.mgrid[-0.45:0.45:12j, -0.45:0.45:12j].reshape(2, -1, 1)  # Where depth is sampled, as shares of the picture.
+SPOTS = np.mgrid[-0.45:0.45:10j, -0.45:0.45:10j].reshape(2, -1, 1)  # Where depth is sampled, as shares of the picture.
 REACH = 0.05  # Of a track's say over the spots around it, as a share of the picture.
 MEDIAN = 0.55  # Of the tracked inverse depths. Near points are the first to be lost, so half would lie too far away.
 NEAREST = 0.9  # The quantile of the scene's inverse depths at which a subject is taken to stand.
+MOST_STRAYING, MOST_ERROR = 3, 4  # Standard deviations, past which a track is not of the rigid scene.
 LEAST_LEVERAGE = 0.1  # A point with this share of the usual leverage on its depth counts half.
 LEAST_COVER = 0.05  # Keeps a doubtful track from speaking for all the spots around it.
 FORWARD = 0.1  # A path with less than this share of its squared length sideways has no pivot to speak of.
@@ -20,7 +21,7 @@ LEAST_ORBIT = 0.55  # The least travel that an orbit is credited with, as a shar
 def median_inverse_depth(scene: Scene, cameras: Guesses) -> float:
     """In the units of these cameras' centres. Each part of the picture counts by its area."""
     seen = Observations(scene)
-    fit = Fit(seen, cameras._replace(inverse_depths=np.zeros((1, len(seen.chosen))))).triangulated()
+    fit = Fit.of_cameras(seen, cameras).triangulated()
     pivot = _pivot(cameras)
     keyframes = [0] if seen.keyframes <= FEWEST_KEYFRAMES else [0, seen.keyframes // 2, seen.keyframes - 1]
     median = np.median([_in_keyframe(scene, fit, keyframe, pivot) for keyframe in keyframes])
@@ -40,7 +41,7 @@ def _in_keyframe(scene: Scene, fit: Fit, keyframe: int, pivot: float) -> float:
     inverse_depths = fit.guesses.inverse_depths[0].copy()
     sighted = seen.frame == keyframe
     inverse_depths[seen.point[sighted]] /= fit.depth_ratios[0, sighted]
-    rigid = taper(scene.straying[seen.chosen], 1.5 * STRAY) * taper(np.sqrt(fit.errors[0]), np.sqrt(WORST_ERROR / 2))
+    rigid = taper(scene.straying[seen.chosen], MOST_STRAYING) * taper(np.sqrt(fit.errors[0]), MOST_ERROR)
     leverage = fit.leverage()[0] + 1e-12
     sure = rigid * leverage / (leverage + LEAST_LEVERAGE * np.median(leverage))
 

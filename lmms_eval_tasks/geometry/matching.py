@@ -15,7 +15,7 @@ from lmms_eval_tasks.geometry.pictures import GREY, Picture, dot, sample
 
 FEWEST = 8  # Points that it takes to say anything about a picture.
 FOUND, SURE = 0.5, 0.7  # Correlations between a point's surroundings in the two frames.
-MOSTLY = 0.7  # If this share of the points are sure, the guess was right.
+MOSTLY, NEARLY_ALL = 0.7, 0.9  # If such a share of the points are sure, the guess was right.
 AMPLE_SUPPORT = 0.3  # Below this, a search may have found only the subject, so the next guess is tried too.
 CUT_SUPPORT = 0.07  # Unrelated shots reach a third of this by chance, and evenly mottled ones nearly all of it.
 NEIGHBOURS, WITNESSES = 10, 2  # So many of a point's nearest neighbours must move like it.
@@ -41,6 +41,12 @@ class Match(NamedTuple):
     def found(self) -> np.ndarray:
         return self.likeness > FOUND
 
+    @property
+    def sure_share(self) -> float:
+        """Of the points that are still in the picture, provided that most are."""
+        remaining = max(np.count_nonzero(self.likeness), MOSTLY * len(self.likeness))
+        return float((self.likeness > SURE).sum() / remaining)
+
 
 def match(before: Picture, after: Picture, points: np.ndarray, last: Movement, least: float) -> Match | None:
     """Follow the points, given their last movement. None if there is less than the `least` support."""
@@ -49,11 +55,14 @@ def match(before: Picture, after: Picture, points: np.ndarray, last: Movement, l
     attempts = []
     # The last movement comes first, as in dense flow a large subject drags the background's points along.
     if _is_gentle(last.overall) and (attempt := _follow(before, after, points, last)):
-        if (attempt.likeness > SURE).mean() > MOSTLY:
+        # With no last movement to go by, points on edges seem sure of having stayed where they were.
+        if attempt.sure_share > (MOSTLY if last.own.any() else NEARLY_ALL):
             return attempt
         attempts.append((_support(points, attempt), attempt))
     for start in _starts(before, after, last.overall):
         if attempt := _follow(before, after, points, _dense_flow(before, after, points, start)):
+            if attempt.sure_share > MOSTLY:
+                return attempt
             attempts.append((_support(points, attempt), attempt))
         if any(support > AMPLE_SUPPORT for support, _ in attempts):
             break
@@ -112,7 +121,7 @@ def _support(points: np.ndarray, attempt: Match) -> float:
     """The share of points that are sure and moved like their neighbours, as false matches do not."""
     sure = attempt.likeness > SURE
     places, own = points[sure], attempt.movement.own[sure] @ (1, 1j)
-    distances, neighbours = KDTree(places).query(places, min(NEIGHBOURS, len(places)))
+    distances, neighbours = KDTree(places, balanced_tree=False).query(places, min(NEIGHBOURS, len(places)))
     alike = abs(own[neighbours] - own[:, None]) < SLACK + STRAIN * distances
     # The very nearest share pixels, and so share their mistakes. Far ones would agree by chance.
     window = np.ptp(AROUND)

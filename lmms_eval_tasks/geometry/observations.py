@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from lmms_eval_tasks.geometry.alignment import Noise
 from lmms_eval_tasks.geometry.background import Scene
 
 USUAL_FOCAL = 0.8  # Over the picture's diagonal: about a 35 mm lens.
@@ -37,12 +36,16 @@ class Observations:
         self._starts = self.counts.cumsum() - self.counts
 
         # What a residual of one pixel to the right, or downwards, comes to in standard deviations: 2 x observations.
-        noise: Noise = tracks.noise.at(self.frame, self.chosen[self.point])
+        noise = tracks.noise.at(self.frame, self.chosen[self.point])
         self.per_x, self.per_y = (np.array([unit.real, unit.imag]) for unit in map(noise.whiten, (1, 1j)))
 
         # Later keyframes x observations: 1 for the camera that sees the point, and -1 for its host.
         later = np.arange(1, self.keyframes)[:, None]
         self.sides = (self.frame == later).astype(np.float32) - (self.host == later)
+
+    def whiten(self, offsets: np.ndarray) -> np.ndarray:
+        """Guesses x observations of x + iy in pixels, to guesses x 2 x observations in standard deviations."""
+        return offsets.real[:, None] * self.per_x + offsets.imag[:, None] * self.per_y
 
     def by_point(self, values: np.ndarray) -> np.ndarray:
         """Add up the last axis, from observations to points."""

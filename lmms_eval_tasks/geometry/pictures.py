@@ -15,6 +15,7 @@ GREY = 128
 BLUR = np.array([1, 4, 6, 4, 1], np.float32) / 16
 SURROUNDINGS = (13, 13)  # Over which contrast is evened out.
 CELLS = 300
+SMALLEST_CELL = 9  # Closer points would share most of their patches.
 MARGIN = 4
 FAINTEST_CORNER = 1e-6
 
@@ -62,7 +63,7 @@ class Picture:
     def _grid(self) -> tuple[int, np.ndarray, np.ndarray]:
         """A cell's side, the counts of rows and columns, and the grid's top and left."""
         inner = np.subtract(self.half.shape, 2 * MARGIN)
-        cell = min(round((inner.prod() / CELLS) ** 0.5), inner.min())
+        cell = min(max(round((inner.prod() / CELLS) ** 0.5), SMALLEST_CELL), inner.min())
         return cell, inner // cell, MARGIN + inner % cell // 2
 
 
@@ -74,14 +75,16 @@ def prepare(frames: Sequence[np.ndarray]) -> list[Picture]:
     """Pictures of one workable size, without black bars, whose edges would vote for a static camera."""
     height, width = frames[0].shape[:2]
     greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if frame.ndim == 3 else frame for frame in frames]
-    greys = [cv2.resize(grey, (width, height)) for grey in greys]
+    greys = [grey if grey.shape == (height, width) else cv2.resize(grey, (width, height)) for grey in greys]
     brightest = np.maximum(greys[0], greys[-1])
     top, left = (_bar(brightest.max(axis) > BLACK) for axis in (1, 0))
     greys = [grey[top : height - top, left : width - left] for grey in greys]
     side = min(greys[0].shape)
     scale = float(np.clip(side, *WORKING_SIDES)) / side
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    return [Picture(cv2.resize(grey, None, fx=scale, fy=scale, interpolation=method), scale) for grey in greys]
+    if scale != 1:
+        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        greys = [cv2.resize(grey, None, fx=scale, fy=scale, interpolation=method) for grey in greys]
+    return [Picture(grey, scale) for grey in greys]
 
 
 def sample(image: np.ndarray, places: np.ndarray) -> np.ndarray:

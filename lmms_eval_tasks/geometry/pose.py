@@ -1,5 +1,6 @@
 """Tracks to poses: the camera stood still, only turned, zoomed or travelled, whichever is the simplest that fits."""
 
+import math
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -15,9 +16,12 @@ from lmms_eval_tasks.geometry.tracking import Tracks
 SEARCH_POINTS, FINAL_POINTS = 60, 120
 TURN_STEPS, FINAL_STEPS = 4, 4
 PULLS = (500, 150, 50, 15, 0, 0, 0)  # Of a guess's relief on the depths, in each step of the search.
-LEAST_TOLERANCE = 4  # Standard deviations, at which a search starts.
+MOST_TRACKS, LEAST_TOLERANCE = 0.7, 4  # A search starts by tolerating this share, or these standard deviations.
+FLOOR_SLOPE = 3  # By how much a floor's inverse depth grows from the top of the picture to the bottom.
 RELIEF = 0.7  # How far the guessed inverse depths lie from their mean of 1.
 CONTENDERS = 10  # Guesses that cost this much more than the best are dropped after the search.
+ALIKE = 0.05  # Guesses whose moves differ by less than this share have found the same minimum.
+ZOOM_DRIFT = 0.04  # Radians of turn that a zoom by a factor of e seems to make, as its tracks slip.
 TURN_FITS = 13  # A turn with a smaller misfit leaves nothing for travel to explain.
 
 
@@ -37,13 +41,17 @@ def camera_path(tracks: Tracks, may_zoom: bool) -> CameraPath:
         fits.append(_settled(Fit(seen, start._replace(free=start.free | ZOOM)), 2 * TURN_STEPS))
     if min(fit.cost()[0] for fit in fits) > TURN_FITS:
         fits.append(_travelling(scene, start, fits[0]))
+        if may_zoom:
+            travel = _cheapest(scene, fits[-1:])
+            fits.append(_settled(Fit(seen, travel._replace(free=travel.free | ZOOM)), 2 * TURN_STEPS))
     best = _cheapest(scene, fits)
 
-    poses[:, :3, :3] = best.rotations[0]
+    growth = float(best.log_focals[0, -1] - best.log_focals[0, 0]) if (best.free & ZOOM).any() else 0
+    if np.linalg.norm(best.steps()[0]) >= ZOOM_DRIFT * abs(growth) or (best.free & TRAVEL).any():
+        poses[:, :3, :3] = best.rotations[0]
     if (best.free & TRAVEL).any():
         poses[:, :3, 3] = best.centres[0] * median_inverse_depth(scene, best)
-    zoom = np.exp(best.log_focals[0, -1] - best.log_focals[0, 0]) if (best.free & ZOOM).any() else 1
-    return CameraPath(poses, float(zoom))
+    return CameraPath(poses, math.exp(growth))
 
 
 def _turning(scene: Scene, seen: Observations) -> Guesses:
@@ -62,9 +70,8 @@ def _turning(scene: Scene, seen: Observations) -> Guesses:
 def _travelling(scene: Scene, start: Guesses, turn: Fit) -> Fit:
     """Travel has false minima, so set out from several guesses at the scene's relief and keep the best."""
     few = Observations(scene, SEARCH_POINTS)
-    flat = np.ones((1, len(few.chosen)))
-    floor = 1 + few.origins.imag / scene.tracks.height
-    parallax = _parallax(Fit(few, turn.guesses._replace(inverse_depths=flat)))
+    floor = np.maximum(1 + FLOOR_SLOPE * few.origins.imag / scene.tracks.height, 0)
+    parallax = _parallax(Fit.of_cameras(few, turn.guesses))
     speed = abs(scene.tracks.flow[few.chosen]) / few.counts
     relief = np.array([floor, 1 + RELIEF * parallax, 1 - RELIEF * parallax, speed / (np.median(speed) + 1e-9)])
     guesses = start.only([0] * len(relief))._replace(inverse_depths=relief)
@@ -74,12 +81,22 @@ def _travelling(scene: Scene, start: Guesses, turn: Fit) -> Fit:
     fit = Fit(few, guesses)
     for tolerance, pull in zip(_tolerances(fit, len(PULLS)), PULLS, strict=True):
         fit = fit.improved(tolerance, relief, pull)
-    costs = total_cost(scene, fit)
-    best = fit.guesses.only([index for index in costs.argsort()[:3] if costs[index] <= costs.min() + CONTENDERS])
-    fit = Fit(turn.seen, best._replace(inverse_depths=np.zeros((len(best.free), len(turn.seen.chosen))))).triangulated()
+    fit = Fit.of_cameras(turn.seen, fit.guesses.only(_finalists(fit, total_cost(scene, fit)))).triangulated()
     for _ in range(FINAL_STEPS):
         fit = fit.improved()
     return fit
+
+
+def _finalists(fit: Fit, costs: np.ndarray) -> list[int]:
+    """The guesses that might yet turn out best, one for each minimum."""
+    turn, travel = fit.guesses.steps()
+    moves = np.hstack([turn, travel * np.median(fit.guesses.inverse_depths, axis=1, keepdims=True)])
+    kept: list[int] = []
+    for index in costs.argsort():
+        is_new = all(abs(moves[index] - moves[other]).max() > ALIKE * abs(moves[other]).max() for other in kept)
+        if not kept or (is_new and costs[index] <= costs.min() + CONTENDERS):
+            kept.append(index)
+    return kept
 
 
 def _parallax(turn: Fit) -> np.ndarray:
@@ -98,7 +115,7 @@ def _settled(fit: Fit, steps: int) -> Fit:
 
 def _tolerances(fit: Fit, steps: int) -> np.ndarray:
     """Steps x guesses: from wide enough for most tracks, down to their own errors."""
-    reach = np.sqrt([quantile(errors, fit.seen.weights, 0.7) for errors in fit.errors])
+    reach = np.sqrt([quantile(errors, fit.seen.weights, MOST_TRACKS) for errors in fit.errors])
     return np.maximum(reach, LEAST_TOLERANCE) ** np.linspace(1, 0, steps)[:, None]
 
 

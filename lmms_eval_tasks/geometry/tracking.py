@@ -84,7 +84,7 @@ class _Points(NamedTuple):
     inverse_hessian: np.ndarray
 
     def only(self, chosen: np.ndarray) -> "_Points":
-        return _Points(*(field[chosen] for field in self))
+        return _Points(*(field.compress(chosen, axis=0) for field in self))
 
 
 class _Stretch:
@@ -106,7 +106,7 @@ class _Stretch:
             if self.frame in due or moved > KEYFRAME_MOVEMENT or survivors <= KEYFRAME_SURVIVORS:
                 self._add_keyframe()
                 moved = 0
-                if self.frame < end:
+                if self.frame < end and len(self.keyframes) < MOST_KEYFRAMES:
                     self._replenish()
 
     def tracks(self, centre: complex) -> Tracks:
