@@ -1,65 +1,49 @@
-"""The reference model's accuracy, and its speed beside shotdrift 0.2.2 (pip install shotdrift==0.2.2; needs ffmpeg).
+"""The reference model's accuracy, and its speed beside shotdrift 0.2.2 (pip install shotdrift==0.2.2).
 
-python benchmarks/geometry.py [--clips 100] [--seed 300] [--hard]    rendered clips
-python benchmarks/geometry.py clips.jsonl                            a manifest of video files
+python benchmarks/geometry.py [--clips 100] [--seed 300] [--hard | --multicam] [--frames 8]    rendered clips
+python benchmarks/geometry.py clips.jsonl                                                      any manifest
 """
 
 import argparse
 import os
-import resource
 import tempfile
-from collections.abc import Callable
+import time
+from collections import Counter
 from pathlib import Path
 
 
-def cpu_seconds() -> float:
-    """Children included, as shotdrift decodes in an ffmpeg process."""
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-
-def benchmark(manifest: Path, scratch: Path, timed: int) -> None:
+def benchmark(manifest: Path, frames: int, timed: int) -> None:
     import numpy as np
 
+    from lmms_eval_tasks.data.frames import decode
     from lmms_eval_tasks.data.manifest import read_manifest
-    from lmms_eval_tasks.data.tables import read_rows
-    from lmms_eval_tasks.data.video import read_video, write_video
-    from lmms_eval_tasks.geometry import Measurement, best_option, label_video, measure
+    from lmms_eval_tasks.geometry import best_option, measure
     from lmms_eval_tasks.motion.taxonomy import LETTERS
     from lmms_eval_tasks.replies import parse_labels
 
-    def measure_file(video: Path) -> Measurement:
-        return measure([np.asarray(frame) for frame in read_video(video)])
+    systems = {}
+    if timed:
+        import shotdrift
 
-    rows, videos, exact, answered = read_rows(manifest), [], 0, 0
-    for number, clip in enumerate(read_manifest(manifest).clips):
-        video = manifest.parent / rows[clip.id].text("video")
-        if video.is_dir():
-            write_video(video := scratch / f"{number}.mp4", [picture.read() for picture in clip.pictures])
-        videos.append(video)
-        measured = measure_file(video)
-        exact += measured.labels == set(clip.labels)
-        answered += best_option(measured, list(map(parse_labels, clip.options))) == LETTERS.index(clip.answer)
-    for name, right in (("exact label sets", exact), ("questions", answered)):
-        print(f"{name:22}{right / len(videos):7.1%}  ({right} of {len(videos)})")
-    if not timed:
-        return
+        systems = {"shotdrift": shotdrift.measure_frames, "cameramotion_geometry": measure}
 
-    import shotdrift
+    clips, right, spent = read_manifest(manifest, frames=frames).clips, Counter(), Counter()
+    for number, clip in enumerate(clips):
+        pixels = np.array([decode(picture.read()) for picture in clip.pictures])
+        measured, options = measure(pixels), list(map(parse_labels, clip.options))
+        right["exact label sets"] += measured.labels == set(clip.labels)
+        right["questions"] += best_option(measured, options) == LETTERS.index(clip.answer)
+        if number < timed:  # Taking turns, the systems share any load on the machine.
+            for name, system in systems.items():
+                start = time.process_time()
+                system(pixels)
+                spent[name] += time.process_time() - start
 
-    systems: dict[str, Callable[[Path], object]] = {
-        "shotdrift": lambda video: shotdrift.measure(str(video)),
-        "read_video + measure": measure_file,
-        "label_video": lambda video: list(label_video(video)),
-    }
-    spent = dict.fromkeys(systems, 0.0)
-    for video in (videos := videos[:timed]):  # Taking turns, the systems share any load on the machine.
-        for name, system in systems.items():
-            start = cpu_seconds()
-            system(video)
-            spent[name] += cpu_seconds() - start
+    for name, count in right.items():
+        print(f"{name:22}{count / len(clips):7.1%}  ({count} of {len(clips)})")
     for name, seconds in spent.items():
-        print(f"{name:22}{1000 * seconds / len(videos):7.1f} ms a clip  ({spent['shotdrift'] / seconds:.1f} x)")
+        each = 1000 * seconds / min(timed, len(clips))
+        print(f"{name:22}{each:7.1f} ms a clip  ({spent['shotdrift'] / seconds:.1f} x)")
 
 
 def main() -> None:
@@ -68,17 +52,19 @@ def main() -> None:
     parser.add_argument("--clips", type=int, default=100)
     parser.add_argument("--seed", type=int, default=300)
     parser.add_argument("--hard", action="store_true")
+    parser.add_argument("--multicam", action="store_true")
+    parser.add_argument("--frames", type=int, default=8)
     parser.add_argument("--timed", type=int, default=50, help="how many clips to time; 0 needs no shotdrift")
-    arguments = parser.parse_args()
+    given = parser.parse_args()
 
-    # One core, chosen before NumPy, OpenCV and FFmpeg count their threads: that is why the imports come late.
+    # One core, chosen before NumPy and OpenCV count their threads: that is why the imports come late.
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     from lmms_eval_tasks.data.demo import render_set
 
     with tempfile.TemporaryDirectory() as scratch:
-        manifest = arguments.manifest or render_set(Path(scratch), arguments.clips, arguments.seed, arguments.hard)
-        benchmark(manifest, Path(scratch), arguments.timed)
+        recipe = given.clips, given.seed, given.hard, given.multicam, given.frames
+        benchmark(given.manifest or render_set(Path(scratch), *recipe), given.frames, given.timed)
 
 
 if __name__ == "__main__":

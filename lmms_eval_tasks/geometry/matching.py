@@ -17,7 +17,8 @@ FEWEST = 8  # Points that it takes to say anything about a picture.
 FOUND, SURE = 0.5, 0.7  # Correlations between a point's surroundings in the two frames.
 MOSTLY, NEARLY_ALL = 0.7, 0.9  # If such a share of the points are sure, the guess was right.
 AMPLE_SUPPORT = 0.3  # Below this, a search may have found only the subject, so the next guess is tried too.
-CUT_SUPPORT = 0.07  # Unrelated shots reach a third of this by chance, and evenly mottled ones nearly all of it.
+CUT_SUPPORT = 0.05  # Unrelated shots stay well below this, though evenly mottled ones come near it.
+FLUKES = 6  # So many points may agree by chance, however few there are.
 NEIGHBOURS, WITNESSES = 10, 2  # So many of a point's nearest neighbours must move like it.
 STRAIN, SLACK = 0.05, 0.5  # Neighbours move alike to within this share of their distance, plus these pixels.
 GENTLE = 8  # Pixels a frame.
@@ -126,7 +127,7 @@ def _support(points: np.ndarray, attempt: Match) -> float:
     # The very nearest share pixels, and so share their mistakes. Far ones would agree by chance.
     window = np.ptp(AROUND)
     witnesses = (alike & (distances > window) & (distances < 5 * window)).sum(axis=1)
-    return float((witnesses >= WITNESSES).sum() / len(points))
+    return float(((witnesses >= WITNESSES).sum() - FLUKES) / len(points))
 
 
 def _lucas_kanade(

@@ -14,7 +14,7 @@ from lmms_eval_tasks.geometry.priors import total_cost
 from lmms_eval_tasks.geometry.tracking import Tracks
 
 SEARCH_POINTS, FINAL_POINTS = 60, 120
-TURN_STEPS, FINAL_STEPS = 4, 4
+TURN_STEPS, ZOOM_STEPS, FINAL_STEPS = 4, 8, 4
 PULLS = (500, 150, 50, 15, 0, 0, 0)  # Of a guess's relief on the depths, in each step of the search.
 MOST_TRACKS, LEAST_TOLERANCE = 0.7, 4  # A search starts by tolerating this share, or these standard deviations.
 FLOOR_SLOPE = 3  # By how much a floor's inverse depth grows from the top of the picture to the bottom.
@@ -34,24 +34,30 @@ def camera_path(tracks: Tracks, may_zoom: bool) -> CameraPath:
     scene, poses = find_scene(tracks), np.tile(np.eye(4), (len(tracks.frames), 1, 1))
     if scene.is_still:
         return CameraPath(poses, 1)
-    seen = Observations(scene, FINAL_POINTS)
-    start = _turning(scene, seen)
-    fits = [_settled(Fit(seen, start), TURN_STEPS)]
-    if may_zoom:
-        fits.append(_settled(Fit(seen, start._replace(free=start.free | ZOOM)), 2 * TURN_STEPS))
-    if min(fit.cost()[0] for fit in fits) > TURN_FITS:
-        fits.append(_travelling(scene, start, fits[0]))
-        if may_zoom:
-            travel = _cheapest(scene, fits[-1:])
-            fits.append(_settled(Fit(seen, travel._replace(free=travel.free | ZOOM)), 2 * TURN_STEPS))
-    best = _cheapest(scene, fits)
-
-    growth = float(best.log_focals[0, -1] - best.log_focals[0, 0]) if (best.free & ZOOM).any() else 0
-    if np.linalg.norm(best.steps()[0]) >= ZOOM_DRIFT * abs(growth) or (best.free & TRAVEL).any():
+    best = _best_guess(scene, may_zoom)
+    travels, zooms = (bool(best.free[0] @ part) for part in (TRAVEL, ZOOM))
+    growth = float(best.log_focals[0, -1] - best.log_focals[0, 0]) if zooms else 0
+    turn, _ = best.steps()
+    if travels or np.linalg.norm(turn) >= ZOOM_DRIFT * abs(growth):
         poses[:, :3, :3] = best.rotations[0]
-    if (best.free & TRAVEL).any():
+    if travels:
         poses[:, :3, 3] = best.centres[0] * median_inverse_depth(scene, best)
     return CameraPath(poses, math.exp(growth))
+
+
+def _best_guess(scene: Scene, may_zoom: bool) -> Guesses:
+    seen = Observations(scene, FINAL_POINTS)
+
+    def zooming(guess: Guesses) -> list[Fit]:
+        return [_settled(Fit(seen, guess._replace(free=guess.free | ZOOM)), ZOOM_STEPS)] if may_zoom else []
+
+    start = _turning(scene, seen)
+    turn = _settled(Fit(seen, start), TURN_STEPS)
+    fits = [turn, *zooming(start)]
+    if min(fit.cost()[0] for fit in fits) > TURN_FITS:
+        travel = _travelling(scene, start, turn)
+        fits += [travel, *zooming(_cheapest(scene, [travel]))]
+    return _cheapest(scene, fits)
 
 
 def _turning(scene: Scene, seen: Observations) -> Guesses:
@@ -120,5 +126,7 @@ def _tolerances(fit: Fit, steps: int) -> np.ndarray:
 
 
 def _cheapest(scene: Scene, fits: list[Fit]) -> Guesses:
+    if len(fits) == 1 and len(fits[0].guesses.free) == 1:
+        return fits[0].guesses
     costs, fit = min(((total_cost(scene, fit), fit) for fit in fits), key=lambda pair: pair[0].min())
     return fit.guesses.only([int(costs.argmin())])

@@ -16,6 +16,7 @@ UNEVEN_COST = 6  # A zoom grows the whole picture alike, and a dolly grows what 
 USUAL_UNEVENNESS, UNEVENNESS_RANGE = 0.1, (0.03, 0.4)  # Zooms lie below the first, and most dollies above it.
 SUBJECT_SAY = 0.5  # The subject may move of their own accord.
 BOTH_COST = 8  # Few operators zoom while they travel.
+HOPELESS_COST = 15  # The misfit levels off, so a simple guess that explains next to nothing would win on simplicity.
 MOVE_COST = 2  # Operators make few moves at once.
 SLIGHT_MOVE = 0.1  # The share of the largest move below which another costs next to nothing.
 FLOOR_BONUS = 24  # What is lower in the picture tends to be nearer.
@@ -30,6 +31,8 @@ def total_cost(scene: Scene, fit: Fit) -> np.ndarray:
     mean_inverse_depth = np.average(fit.guesses.inverse_depths, 1, inliers, keepdims=True)
     zoom = fit.guesses.log_focals[:, -1:] - fit.guesses.log_focals[:, :1]
     cost = fit.cost() + TURN_COST * turns + MOVE_COST * _moves(turn, travel * mean_inverse_depth, zoom)
+    outliers = 1 - inliers.sum(axis=1) / fit.seen.weights.sum()
+    cost += HOPELESS_COST * outliers**8
     if travels.any():
         floor = _floor(scene, fit, inliers, mean_inverse_depth)
         return cost + TRAVEL_COST + BOTH_COST * zooms - FLOOR_BONUS * floor - HOLD_BONUS * _circling(scene, travel)

@@ -17,7 +17,8 @@ from lmms_eval_tasks.motion.taxonomy import Labels
 from lmms_eval_tasks.motion.trajectory import SHORTEST_REMAINDER, Motion
 
 WINDOW = 3  # Seconds that are measured at once for a whole video: enough to show a slow move, in bounded memory.
-FINEST_RATE = 30  # Frames a second, for a second look at motion that is too fast for the usual 8.
+WHOLE_RATE = 15  # Frames a second for a whole video. Generated clips often make their move in a rush.
+FINEST_RATE = 30  # Frames a second, for a second look at motion that is too fast for the usual samples.
 LEAST_MEASURED = 0.5  # The share of a whole video that must have texture.
 LEAST_ZOOM = 0.015  # A lens breathes by about this much when its focus is pulled.
 
@@ -47,7 +48,7 @@ def label_video(path: str | os.PathLike[str], fps: float | None = None, whole: b
         yield _whole(video)
         return
     meter = _Meter(video)
-    for start, end, samples in _spans(video, length=1, touching=False):
+    for start, end, samples in _spans(video, length=1, rate=FRAMES, touching=False):
         yield _named(start, end, meter.measure(samples), seconds=samples[-1].time - samples[0].time)
 
 
@@ -68,7 +69,7 @@ def _named(start: float, end: float, measured: Measurement, seconds: float | Non
 def _whole(video: Video) -> Second:
     meter, degrees, zoom = _Meter(video), np.zeros(len(Motion._fields)), 1.0
     duration, measured_time, has_cut = 0.0, 0.0, False
-    for _, end, samples in _spans(video, length=WINDOW, touching=True):
+    for _, end, samples in _spans(video, length=WINDOW, rate=WHOLE_RATE, touching=True):
         duration = end
         if has_cut:  # The rest is read only for its length, and for any damage.
             continue
@@ -110,10 +111,10 @@ class _Meter:
         return measured if closer.problem else closer
 
 
-def _spans(video: Video, length: int, touching: bool) -> Iterator[tuple[float, float, list[_Sample]]]:
+def _spans(video: Video, length: int, rate: int, touching: bool) -> Iterator[tuple[float, float, list[_Sample]]]:
     """Each span's start, end and samples. `touching` spans share a frame, so that no motion falls between them."""
     start, held = 0.0, list[_Sample]()
-    for sample in _samples(video):
+    for sample in _samples(video, rate):
         held.append(sample)
         # A span is given out only once enough follows it to make another.
         while sample.time >= start + length and sample.until >= start + length * (1 + SHORTEST_REMAINDER):
@@ -129,15 +130,15 @@ def _spans(video: Video, length: int, touching: bool) -> Iterator[tuple[float, f
     yield start, held[-1].until, inside if touching or len(inside) > 1 else held[-2:]
 
 
-def _samples(video: Video) -> Iterator[_Sample]:
-    """Up to eight frames of each second, its first and last among them. Only these are converted."""
+def _samples(video: Video, rate: int) -> Iterator[_Sample]:
+    """Up to `rate` frames of each second, its first and last among them. Only these are converted."""
     for _, frames in groupby(video, key=lambda frame: math.floor(frame.time)):
         taken, waiting = -1, None
         for frame in frames:
-            eighth, waiting = math.floor(frame.time % 1 * FRAMES), frame
-            if taken < 0 or taken < eighth < FRAMES - 1:
+            slot, waiting = math.floor(frame.time % 1 * rate), frame
+            if taken < 0 or taken < slot < rate - 1:
                 yield _sample(frame)
-                taken, waiting = eighth, None
+                taken, waiting = slot, None
         if waiting:
             yield _sample(waiting)
 
