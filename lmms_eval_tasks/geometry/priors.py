@@ -10,7 +10,7 @@ from lmms_eval_tasks.geometry.background import Scene, quantile, taper
 from lmms_eval_tasks.geometry.bundle import TRAVEL, TURN, WORST_ERROR, ZOOM, Fit, Guesses
 from lmms_eval_tasks.geometry.observations import Observations
 
-TRAVEL_COST = 18  # A depth for every track explains some noise as well.
+TRAVEL_COST = 19  # A depth for every track explains some noise as well.
 TURN_COST = 2  # A camera on rails does not turn at all.
 UNEVEN_COST = 6  # A zoom grows the whole picture alike, and a dolly grows what is near the faster.
 USUAL_UNEVENNESS, UNEVENNESS_RANGE = 0.1, (0.03, 0.4)  # Zooms lie below the first, and most dollies above it.
@@ -19,7 +19,7 @@ BOTH_COST = 8  # Few operators zoom while they travel.
 HOPELESS_COST = 15  # The misfit levels off, so a simple guess that explains next to nothing would win on simplicity.
 MOVE_COST = 2  # Operators make few moves at once.
 SLIGHT_MOVE = 0.1  # The share of the largest move below which another costs next to nothing.
-FLOOR_BONUS = 24  # What is lower in the picture tends to be nearer.
+FLOOR_BONUS = 36  # What is lower in the picture tends to be nearer.
 HOLD_BONUS = 2  # A subject who stays in the middle is probably being circled.
 
 
