@@ -14,8 +14,8 @@ from lmms_eval_tasks.geometry.priors import total_cost
 from lmms_eval_tasks.geometry.tracking import Tracks
 
 SEARCH_POINTS, FINAL_POINTS = 60, 120
-TURN_STEPS, ZOOM_STEPS, FINAL_STEPS = 4, 8, 4
-PULLS = (500, 150, 50, 15, 0, 0, 0)  # Of a guess's relief on the depths, in each step of the search.
+TURN_STEPS, ZOOM_STEPS, FINAL_STEPS = 4, 8, 3
+PULLS = (500, 120, 30, 0, 0, 0)  # Of a guess's relief on the depths, in each step of the search.
 MOST_TRACKS, LEAST_TOLERANCE = 0.7, 4  # A search starts by tolerating this share, or these standard deviations.
 FLOOR_SLOPE = 3  # By how much a floor's inverse depth grows from the top of the picture to the bottom.
 RELIEF = 0.7  # How far the guessed inverse depths lie from their mean of 1.

@@ -14,7 +14,7 @@ Problem = Literal["cut", "no-texture"]
 FEWEST_KEYFRAMES, MOST_KEYFRAMES = 4, 8  # Of a stretch. Those between its ends also tell the subject from the scene.
 KEYFRAME_MOVEMENT = 0.06  # A frame becomes a keyframe once the picture has moved by this share of its size,
 KEYFRAME_SURVIVORS = 0.7  # or if no more than this share of the points are found in it.
-MOST_VACANT = 0.35  # The share of the picture without points at which new ones are chosen.
+MOST_VACANT = 0.45  # The share of the picture without points at which new ones are chosen.
 MOST_SKIPPED = 2  # Frames in a row that a flash, or something passing the lens, may spoil.
 VAGUEST = 2  # Squared pixels. A bare horizon has only vaguer points, and would look still during a pan.
 
