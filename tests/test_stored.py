@@ -80,3 +80,18 @@ def test_an_older_figure_that_todays_parser_does_not_give_is_shown_but_never_ran
 )
 def test_an_edited_submission_does_not_pass_as_merely_old(tmp_path, command, change):
     assert "does not follow from its replies" in command("verify", edited(tmp_path, change), *DATA, fails=True)
+
+
+def test_an_old_submission_with_an_empty_reply_verifies_and_its_cookie_goes_no_further(command, tmp_path):
+    content = json.loads((STORED / "submission.json").read_text())
+    content["arguments"]["cookie"] = "crumb-1234"
+    cls, vqa = content["results"]
+    vqa["replies"][1]["reply"] = "You sent crumb-1234."
+    # The figures that 0.1.0 gives once the second reply, a wrong one, is empty.
+    cls["replies"][1]["reply"] = ""
+    for name, value in {"macro_f1": 0.8 / 15, "weighted_f1": 0.32, "unanswered_rate": 0.25}.items():
+        cls["metrics"][name] = dict.fromkeys(("value", "low", "high"), value)
+    (file := tmp_path / "submission.json").write_text(json.dumps(content))
+    command("verify", file, *DATA)
+    printed = command("compare", file, *DATA, "--format", "json", "--html", tmp_path / "page.html")
+    assert "crumb" not in str(printed) + (tmp_path / "page.html").read_text()

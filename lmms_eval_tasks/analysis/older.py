@@ -77,8 +77,10 @@ def _if_in_doubt(run: Run, status: Status) -> Tally:
         # In predictions, what counts as an error text has changed along with the parser.
         if _is_plain(record) or (record.status == Status.FAILED and run.origin == "harness"):
             return Outcome(record.item.id, gold, record.parsed, record.status)
+        if not record.reply:  # No parser finds an answer in it, though its status has changed.
+            return Outcome(record.item.id, gold, record.parsed, status)
         worst = frozenset(PRIMITIVES) - gold if isinstance(gold, frozenset) else ""
-        return Outcome(record.item.id, gold, gold if status == Status.ANSWERED and record.reply else worst, status)
+        return Outcome(record.item.id, gold, gold if status == Status.ANSWERED else worst, status)
 
     return tally(run.signature.kind, list(map(outcome, run.records.values())), run.signature.variant.rotations)
 

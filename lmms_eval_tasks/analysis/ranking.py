@@ -18,7 +18,10 @@ def rank(rows: Sequence[Row], chance: float) -> None:
     above_chance = holm([above_chance_p(right[row].mean(1), sizes, chance) for row in rows])
     for row, p in zip(rows, above_chance, strict=True):
         place = 1 + sum(other.accuracy > row.accuracy for other in rows)
-        row.entry.update(rank=place, chance=chance, above_chance=p < LEVEL, ahead_of=[], p_values={})
+        low = row.entry["metrics"][row.first.signature.kind.primary.name]["low"]
+        row.entry.update(
+            rank=place, chance=chance, above_chance=p < LEVEL and (low or 0) > chance, ahead_of=[], p_values={}
+        )
     pairs = list(combinations(rows, 2))
     p_values = holm([rows_p(right[a], right[b]) for a, b in pairs])
     for (ahead, behind), p in zip(pairs, p_values, strict=True):

@@ -13,6 +13,7 @@ from lmms_eval_tasks.errors import some
 from lmms_eval_tasks.replies import PARSER_VERSION
 from lmms_eval_tasks.runs.gold import Gold
 from lmms_eval_tasks.runs.run import BackendCheck, Run, Submitted
+from lmms_eval_tasks.runs.secrets import Secrets
 from lmms_eval_tasks.runs.submission import UPGRADE, Rejection, Result, Submission, read_replies, read_submission
 from lmms_eval_tasks.tasks.signature import Signature
 
@@ -84,7 +85,8 @@ def _joined(*caveats: str) -> str:
 
 def _verified(path: Path, submission: Submission, result: Result, gold: Gold) -> Run:
     claimed, clips = result.claimed, _clips_for(path, result.claimed, gold)
-    records = read_replies(path, result, gold.items(gold.task(claimed), clips))
+    secrets = Secrets(submission.arguments if submission.version == 1 else {}, environment={})
+    records = read_replies(path, result, gold.items(gold.task(claimed), clips), secrets)
     older = is_older(submission, result)
     run = Run(
         submission.identity,

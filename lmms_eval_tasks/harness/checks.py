@@ -10,7 +10,8 @@ from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.harness import backends
 from lmms_eval_tasks.harness.hooks import chosen_clips
-from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.harness.unused import unsent_generation_arguments
+from lmms_eval_tasks.runs.models import Command, Model
 from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.tasks.prompts import read_prompt
 from lmms_eval_tasks.tasks.signature import Signature
@@ -79,6 +80,14 @@ def check_backend(model: Model, signature: Signature, batch_size: int | str | No
         raise InputError(problem)
     if problem := backends.budget_problem(model.backend, budget):
         raise InputError(problem)
+
+
+def check_generation(lm: Any, command: Command) -> None:
+    if unsent := unsent_generation_arguments(lm, command.arguments):
+        raise InputError(
+            f"drop {some(unsent)} from the generation arguments: {command.backend} would not send that. "
+            "Set it as the server's default"
+        )
 
 
 def nothing_to_resume(folder: Path, runs: list[Run], model: Model, signature: Signature) -> InputError:

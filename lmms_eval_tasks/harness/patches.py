@@ -11,6 +11,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache, partial, wraps
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -163,6 +164,8 @@ def _patch_run(patched: ExitStack, evaluation: Evaluation, responses: Any) -> No
 
 def generate_of_copy(lm: Any) -> Callable[[list[Any]], list[Any]]:
     """`generate_until` of a shallow copy of the backend, set up for many small calls. Other tasks use the original."""
+    from lmms_eval_tasks.harness.unused import is_openai_client
+
     twin = copy.copy(lm)
     # Only rank 0 draws a progress bar for each call. The ranks must still differ, as some backends name files by them.
     twin._rank = target(lm, "_rank") + lm.world_size
@@ -176,7 +179,40 @@ def generate_of_copy(lm: Any) -> Callable[[list[Any]], list[Any]]:
         # Each call has its own event loop, which no connection may outlive and no other thread may share.
         fresh = {"http_client": DefaultAsyncHttpxClient(), "default_headers": {"Connection": "close"}}
         twin.client = target(lm.client, "with_options")(**fresh)
-    return MethodType(type(lm).generate_until, twin)
+    generate = MethodType(type(lm).generate_until, twin)
+    return _heeding_finish_reason(twin, generate) if is_openai_client(lm) else generate
+
+
+def _heeding_finish_reason(twin: Any, generate: Callable[[list[Any]], list[Any]]) -> Callable[[list[Any]], list[Any]]:
+    """These backends drop a server's word that it cut a reply off, as when its context is full.
+
+    Such a reply is counted as having taken its whole budget. Each call has one request.
+    """
+    from lmms_eval.api.instance import TokenCounts
+
+    create, budgets_spent = target(twin.client.chat.completions, "create"), []
+
+    def note(response: Any, payload: dict[str, Any]) -> Any:
+        if response.choices and response.choices[0].finish_reason == "length":
+            budgets_spent.append(payload.get("max_tokens") or payload["max_completion_tokens"])
+        return response
+
+    async def note_later(response: Any, payload: dict[str, Any]) -> Any:
+        return note(await response, payload)
+
+    def watched(**payload: Any) -> Any:
+        response = create(**payload)
+        return note_later(response, payload) if inspect.isawaitable(response) else note(response, payload)
+
+    def generate_one(requests: list[Any]) -> list[Any]:
+        budgets_spent.clear()
+        [reply] = generate(requests)
+        if budgets_spent:
+            reply.token_counts = replace(reply.token_counts or TokenCounts(), output_tokens=budgets_spent[-1])
+        return [reply]
+
+    twin.client = SimpleNamespace(chat=SimpleNamespace(completions=SimpleNamespace(create=watched)))
+    return generate_one
 
 
 @contextmanager

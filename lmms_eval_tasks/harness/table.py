@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lmms_eval_tasks.errors import InputError
+from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.harness import backends
 from lmms_eval_tasks.harness.patches import RowWithoutDiff
 from lmms_eval_tasks.runs.logs import read_log
@@ -16,7 +16,7 @@ from lmms_eval_tasks.tasks.items import Status
 from lmms_eval_tasks.tasks.judging import counted_as_wrong
 
 if TYPE_CHECKING:
-    from lmms_eval_tasks.harness.evaluation import AskedTask
+    from lmms_eval_tasks.harness.asked import AskedTask
 
 logger = logging.getLogger("cameramotion")
 SPLIT_SOURCES = ("release", "release-part", "local-copy")
@@ -38,6 +38,7 @@ def describe(results: dict[str, Any], asked: AskedTask, options: Mapping[str, An
         ""
         if is_withheld
         else counted_as_wrong(Counter({status: round(rate * items) for status, rate in rates.items()})),
+        f"the backend ignored {some(asked.note['ignored'])}" if asked.note["ignored"] else "",
         "finished on another server" if len(asked.note["servers"]) > 1 else "",
     ]
     if any(caveats):

@@ -20,7 +20,7 @@ from lmms_eval_tasks.tasks.signature import parse_signature
 logger = logging.getLogger("cameramotion")
 
 SAMPLES = "*samples_*.jsonl"
-FACTS = ("task", "seed", "data", "revision", "libraries", "resumed")
+FACTS = ("task", "seed", "data", "revision", "libraries", "resumed", "ignored")
 
 
 def is_log(path: Path) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from lmms_eval_tasks.errors import some
 from lmms_eval_tasks.runs.models import Model
 from lmms_eval_tasks.tasks.items import Key, Length, Record, Status
 from lmms_eval_tasks.tasks.judging import Outcome, Tally, tally
@@ -48,6 +49,7 @@ class Run:
     servers: frozenset[str] = frozenset()  # A digest of each address that replied.
     resumed: bool = False  # Whether it took replies from earlier runs.
     submitted: Submitted | None = None
+    ignored: list[str] = field(default_factory=list)  # Model arguments that its backend did not use.
     # These are set once all the runs have been found.
     name: str = ""  # What tables call it: the model's name, and whatever tells it from the other runs.
     backend_check: BackendCheck = field(default_factory=BackendCheck)
@@ -84,13 +86,15 @@ class Run:
 
     @property
     def history(self) -> list[str]:
-        """How the run was put together, unless it was made in one go."""
+        """What was unusual about how the run was made."""
         if self.submitted:
             return self.submitted.history
         notes = []
         if len(self.files) > 1:
             unchecked = "" if self.model.backend else ", whose model is unchecked, as their results files are missing"
             notes.append(f"merged by id from {len(self.files)} files{unchecked}")
+        if self.ignored:
+            notes.append(f"the backend ignored {some(self.ignored, 5)}")
         if len(self.servers) > 1:
             notes.append(f"finished on another server: its replies come from {len(self.servers)} addresses")
         if len(budgets := sorted({record.length.budget or 0 for record in self.records.values()} - {0})) > 1:
@@ -131,7 +135,7 @@ def how_to_finish(unfinished: Iterable[Length], to_count_as_wrong: str) -> str:
     advice, exhausted = HOW_TO_FINISH, [length.budget or 0 for length in unfinished if length.cut_off]
     if exhausted:
         advice = (
-            f"{len(exhausted)} of them reached the budget of {max(exhausted)} tokens. "
+            f"{len(exhausted)} of them reached the budget of {max(exhausted)} tokens, or filled the context. "
             f"{advice}, and --gen_kwargs max_new_tokens={4 * max(exhausted)}"
         )
     return f"{advice}. Or {to_count_as_wrong} to score it as it is"

@@ -37,6 +37,8 @@ USER_OR_PASSWORD = re.compile(r"://(?:[^/:]*:)?([^/]*)@")
 QUERY_VALUE = re.compile(r"[?&][^=]+=([^&]+)")
 FIELD_VALUE = re.compile(r"""(?:^|[:=]|Bearer|Basic|Token)[\s"']*([^\s"'<>:=;,{}]+)(?=["';,}]|=*$)""")
 PLAIN_WORD = re.compile(r"[A-Za-z]{,9}[:.]?")  # As in `stop=Answer:`. A reply may hold it by chance.
+# For keys that the arguments do not show: the harness blanks some in its results, and a client encodes a password.
+KEY_BY_ITS_LOOKS = r"(?<=Bearer )[\w.~+/=-]{6,}|(?<=Basic )(?=\w[a-z]*[A-Z\d])[\w+/]{8,}=*|\b(?:sk-|hf_|AIza)[\w-]{16,}"
 SHORTEST_SECRET = 6  # Shorter ones, such as `none` and `EMPTY`, are placeholders.
 TELLING_START = 12  # A backend cuts its error texts short, and so may quote only the start of a key.
 
@@ -71,17 +73,17 @@ def hide(value: str) -> str:
 class Secrets:
     """What a run's arguments and environment hold that must not be saved if a reply quotes it."""
 
-    def __init__(self, arguments: Mapping[str, str]) -> None:
+    def __init__(self, arguments: Mapping[str, str], environment: Mapping[str, str] = os.environ) -> None:
         values = {name: value for name, value in arguments.items() if is_credential(name) or not is_safe(name, value)}
-        values |= {name: value for name, value in os.environ.items() if is_credential(name) or _has_password(value)}
+        values |= {name: value for name, value in environment.items() if is_credential(name) or _has_password(value)}
         answers = " ".join(PRIMITIVES)  # Removing one of these words from a reply would change its score.
         found = {part for part in _parts(values) if part.lower() not in answers}
         patterns = [re.escape(secret) for secret in sorted(found, key=len, reverse=True)]
         patterns += [re.escape(secret[:TELLING_START]) + r"[\w+/-]*" for secret in found if len(secret) > TELLING_START]
-        self._pattern = re.compile("|".join(patterns)) if patterns else None
+        self._pattern = re.compile("|".join([*patterns, KEY_BY_ITS_LOOKS]))
 
     def remove(self, text: str) -> str:
-        return self._pattern.sub(REMOVED, text) if self._pattern else text
+        return self._pattern.sub(REMOVED, text)
 
 
 def _parts(value: Any, is_secret: bool = False) -> Iterator[str]:

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeIn
 from lmms_eval_tasks.data.text import json_object, read_text
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.taxonomy import PRIMITIVES, ordered
-from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.runs.models import Command, Model
+from lmms_eval_tasks.runs.secrets import Secrets
 from lmms_eval_tasks.tasks.items import Item, Key, Length, Record, Status, describe
 from lmms_eval_tasks.tasks.judging import judge
 from lmms_eval_tasks.tasks.signature import Signature, parse_signature
@@ -18,7 +19,7 @@ from lmms_eval_tasks.tasks.signature import Signature, parse_signature
 FORMAT = "cameramotion-submission"
 VERSION = 2  # Raise it when a field is added, and when intervals are computed in another way.
 SUBMIT_AGAIN = "Do not edit a submission: write it again from the run's folder with `cameramotion submit`"
-UPGRADE = "Upgrade with `pip install -U cameramotion-vqa-eval`"
+UPGRADE = "Upgrade cameramotion-vqa-eval"
 
 
 class Rejection(InputError):
@@ -95,7 +96,11 @@ class Submission(Strict):
 
     @property
     def identity(self) -> Model:
-        return Model(self.model, self.backend, tuple(sorted(self.arguments.items())))
+        """Version 1 published some arguments that are not safe."""
+        arguments = (
+            Command(self.backend, self.arguments).model.arguments if self.version == 1 else self.arguments.items()
+        )
+        return Model(self.model, self.backend, tuple(sorted(arguments)))
 
     def as_text(self) -> str:
         return json.dumps(self.model_dump(exclude_defaults=True), indent=1) + "\n"
@@ -118,7 +123,7 @@ def read_submission(path: Path) -> Submission:
         raise Rejection(path, "it does not fit the format", detail=detail) from error
 
 
-def read_replies(path: Path, result: Result, items: dict[Key, Item]) -> dict[Key, Record]:
+def read_replies(path: Path, result: Result, items: dict[Key, Item], secrets: Secrets) -> dict[Key, Record]:
     """As today's parsers read them."""
     kind, given = result.claimed.kind, Counter((reply.id, reply.rotation) for reply in result.replies)
     faults = {
@@ -136,7 +141,7 @@ def read_replies(path: Path, result: Result, items: dict[Key, Item]) -> dict[Key
             item = item._replace(cue=frozenset(reply.cue))
         if isinstance(reply.reply, list) and kind.has_options:
             raise Rejection(path, "a label set stands in place of a chosen option", detail=reply.id)
-        said = reply.reply if isinstance(reply.reply, str) else frozenset(reply.reply)
+        said = secrets.remove(reply.reply) if isinstance(reply.reply, str) else frozenset(reply.reply)
         record = judge(kind, item, said, Length(reply.tokens, reply.budget), from_harness=result.origin == "harness")
         records[item.key] = record._replace(parsed=kind.no_answer, status=Status.FAILED) if reply.failed else record
     return records

@@ -1,5 +1,6 @@
 """Replies that are unfinished, keys that are echoed, and files that are torn, through the real harness."""
 
+import pytest
 from support.harness import Oracle, api, evaluate, refusal, start
 from support.servers import ChatApi, Sent, serving
 
@@ -14,7 +15,7 @@ def test_unfinished_replies_withhold_the_score_until_a_larger_budget_finishes_th
         results, printed = evaluate(output, clips, *api(address, threads=1), *VQA, "--gen_kwargs", "max_new_tokens=64")
     row = results["cameramotion_vqa"]
     assert (row["answer_accuracy"], row["unfinished_rate"], row["unanswered_rate"]) == (None, 4 / 12, 1 / 12)
-    assert "budget of 64 tokens" in printed and "budget of 64 tokens" in command("score", output)
+    assert "budget of 64 tokens" in printed and "budget of 64 tokens" in " ".join(command("score", output).split())
     [entry] = command("score", output, "--count-as-wrong", "--format", "json")
     assert entry["metrics"]["answer_accuracy"]["value"] == 7 / 12 and "4 unfinished counted as wrong" in entry["caveat"]
 
@@ -80,3 +81,19 @@ def test_a_samples_file_torn_by_a_full_disk_blocks_neither_scoring_nor_resuming(
         results, _ = evaluate(output, clips, *api(address), *VQA, CAMERAMOTION_RESUME=output)
     assert results["cameramotion_vqa"]["answer_accuracy"] == 1 and len(model.requests) == 12
     assert len(command("score", output, "--format", "json")) == 1
+
+
+@pytest.mark.parametrize("backend", [("openai",), ("openai", "--force_simple"), ("async_openai",)])
+def test_a_reply_that_the_server_cut_off_below_the_budget_is_unfinished(clips, tmp_path, backend):
+    replies = [Sent("So the answer is A. In frame 5 the", 900, "length"), Sent(None), "So the answer is A."]
+    with serving(ChatApi(lambda *_: replies.pop())) as address:
+        results, _ = evaluate(tmp_path, clips, *api(address), "--model", *backend, *VQA, "--limit", 3)
+    assert [results["cameramotion_vqa"][name] for name in ("unfinished_rate", "failed_rate")] == [2 / 3, 0]
+
+
+def test_what_a_backend_would_not_send_is_refused_or_said(clips, tmp_path, command):
+    with serving(ChatApi(lambda *_: "A")) as address:
+        unsent = ("--gen_kwargs", "top_p=0.5,reasoning_effort=high")
+        assert "drop reasoning_effort from" in refusal(tmp_path, clips, *api(address), *VQA, *unsent)
+        _, printed = evaluate(tmp_path, clips, *api(address, more="system_prompt=Be brief"), *VQA)
+    assert "the backend ignored system_prompt" in printed and "ignored system_prompt" in command("score", tmp_path)

@@ -92,3 +92,9 @@ def test_older_samples_are_not_credited_by_another_runs_results_file(data, tmp_p
     [results] = tmp_path.rglob("*_results.json")
     results.write_text(json.dumps(json.loads(results.read_text()) | {"configs": {"cameramotion_cls": {}}}))
     assert command("score", tmp_path, "--format", "json")[0]["model"] == "folder"
+
+
+def test_a_key_is_known_by_its_looks_where_the_arguments_do_not_show_it():
+    remove = run_with("api_key=[REDACTED]").secrets.remove
+    assert remove("Got Bearer opensesame and Basic bWU6cHdaWg==.") == "Got Bearer [removed] and Basic [removed]."
+    assert remove("Basic cinematography calls it B.") == "Basic cinematography calls it B."

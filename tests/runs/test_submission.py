@@ -92,7 +92,7 @@ def pass_for_older(result):
         (lambda result: result.update(task="cameramotion_cls_mirror"), "own YAML"),
         (lambda result: result.update(official=True), "official is False"),
         (lambda result: result.update(counted_as_wrong=3), "counted_as_wrong is 0"),
-        (lambda result: result.update(signature=result["signature"] + "0"), "pip install -U"),
+        (lambda result: result.update(signature=result["signature"] + "0"), "Upgrade cameramotion"),
         (lambda result: pass_for_older(result), "instance_accuracy value is"),
         (lambda result: result.pop("items"), "at results.0.items"),
     ],

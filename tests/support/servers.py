@@ -47,6 +47,7 @@ class Sent(NamedTuple):
 
     content: str | None
     tokens: int = 1
+    finish_reason: str = "stop"
 
 
 class ChatApi:
@@ -57,13 +58,13 @@ class ChatApi:
 
     def __call__(self, method, path, body):
         request = json.loads(body)
-        *images, text = request["messages"][-1]["content"]
+        *images, text = sorted(request["messages"][-1]["content"], key=lambda part: part["type"] == "text")
         urls = (image["image_url"]["url"] for image in images)
         frames = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
         self.requests.append({**request, "messages": None, "prompt": text["text"], "frames": len(frames)})
         reply = self.model(text["text"], frames)
         if reply is None:
             return as_json({"error": {"message": "the model is down"}}, 400)
-        content, tokens = reply if isinstance(reply, Sent) else Sent(reply)
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": content}}
+        content, tokens, reason = reply if isinstance(reply, Sent) else Sent(reply)
+        choice = {"index": 0, "finish_reason": reason, "message": {"role": "assistant", "content": content}}
         return as_json({"choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": tokens}})
