@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	CAMERAMOTION_DATA=demo $(BIN)/lmms-eval --model cameramotion_geometry --tasks cameramotion_vqa,cameramotion_cls
 
 test: $(VENV)/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -20,6 +20,7 @@ benchmark: $(VENV)/installed
 	$(BIN)/pip install --quiet shotdrift==0.2.2
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/geometry.py
+	$(BIN)/python benchmarks/replies.py
 
 smolvlm: $(VENV)/installed
 	$(BIN)/pip install --quiet num2words "transformers[serving]"

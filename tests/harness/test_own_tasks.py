@@ -36,7 +36,7 @@ def with_a_system_turn(doc):
 def reworded(placeholder):
     return cls.docs(placeholder).map(lambda doc: {"question": "Which move?"})
 
-def crash(doc, results):
+def crash(doc):
     raise KeyError("oops")
 """
 YAMLS = {
@@ -47,7 +47,7 @@ YAMLS = {
     "renamed": (VQA, "doc_to_visual: !function hooks.same_frames"),
     "mapped": (CLS, "process_docs: !function hooks.reworded"),
     "dark": (CLS, "process_docs: !function hooks.dark_docs"),
-    "crashing": (VQA, "process_results: !function hooks.crash"),
+    "crashing": (VQA, "doc_to_visual: !function hooks.crash"),
 }
 
 
