@@ -92,6 +92,6 @@ class Evaluation:
 
     def finish(self, results: dict[str, Any] | None) -> None:
         if self.journal:
-            self.journal.remove_once_logged()
+            self.journal.remove_once_logged({asked.model for asked in self.tasks.values()})
         for asked in self.tasks.values() if results else []:  # Only the first process has results.
             table.describe(results or {}, asked, self.options)

@@ -15,6 +15,7 @@ from pathlib import Path
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.runs.logs import find_logs, read_log, read_logs
 from lmms_eval_tasks.runs.merging import final_replies
+from lmms_eval_tasks.runs.models import Model
 from lmms_eval_tasks.runs.run import JOURNAL, Run
 from lmms_eval_tasks.tasks.items import Key, Record
 
@@ -38,15 +39,14 @@ class Journal:
                 raise InputError(f"cannot save replies in {self.folder}: {error.strerror}") from error
             self._saved[task, key] = reply.strip()
 
-    def remove_once_logged(self) -> None:
+    def remove_once_logged(self, models: set[Model]) -> None:
         """The harness logs samples only after `evaluate`, and only with --log_samples, and goes on if it cannot."""
         if self._saved:
-            atexit.register(self._remove_if_logged)
+            atexit.register(self._remove_if_logged, models)
 
-    def _remove_if_logged(self) -> None:
+    def _remove_if_logged(self, models: set[Model]) -> None:
         with suppress(OSError, InputError):
             files = list(self.folder.glob(f"{self.stamp}_*"))
-            models = {run.model for file in files for run in read_log(file)}
             newer = find_logs(self.output, since=min((file.stat().st_mtime for file in files), default=0))
             runs = [
                 run for file in newer if file.parent != self.folder for run in read_log(file) if run.model in models
