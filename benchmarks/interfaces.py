@@ -19,11 +19,11 @@ from sklearn.metrics import accuracy_score, f1_score
 from workload import MODELS, write_release, write_runs
 
 from lmms_eval_tasks import PRIMITIVES
-from lmms_eval_tasks.analysis.intervals import RESAMPLES
 from lmms_eval_tasks.data.sources import load_clips
 
 BIN = Path(sys.executable).parent
 RENDERED = 300
+RESAMPLES = 1000  # Of the bootstrap that one would otherwise write.
 # A child's peak memory starts at its parent's, so commands are started from this small one.
 LAUNCHER = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
@@ -73,7 +73,7 @@ def sklearn_bootstrap(gold: np.ndarray, metrics: list[Callable[..., float]]) -> 
             metric(gold[rows], predicted[rows])
 
     resample(0)
-    return each(resample, range(RESAMPLES // 50)).seconds * 50
+    return each(resample, range(RESAMPLES // 10)).seconds * 10
 
 
 def harness_runs(work: Path, manifest: Path, count: int) -> Path:
