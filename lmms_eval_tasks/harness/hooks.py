@@ -39,14 +39,13 @@ class Docs:
 
     @patches.stop_on_error()
     def __call__(self, placeholder: Any) -> Any:
-        from datasets import Dataset
-
         from lmms_eval_tasks.harness.cues import load_cues
+        from lmms_eval_tasks.harness.docs import DocTable
 
         patches.wrap_evaluate()
         data = chosen_clips()
         cues = load_cues() if self.task.variant.is_guided else None
-        return Dataset.from_list(self.task.docs(data, settings.input_form(), cues, read_prompt(settings.prompt())))
+        return DocTable.from_list(self.task.docs(data, settings.input_form(), cues, read_prompt(settings.prompt())))
 
 
 def doc_to_text(doc: Doc, lmms_eval_specific_kwargs: Overrides = None) -> str:
