@@ -4,9 +4,11 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lmms_eval_tasks.data.workers import in_processes
 from lmms_eval_tasks.errors import InputError, some
 from lmms_eval_tasks.motion.poses import PoseFormat
 from lmms_eval_tasks.motion.taxonomy import STATIC, Labels, ordered
@@ -62,16 +64,13 @@ def label_all(files: Sequence[Path], job: Job) -> Iterator[Verdict]:
         for number, file in enumerate(files):
             yield from _verdicts(number, file, job)
         return
-    from joblib import Parallel, cpu_count, delayed
-
     # Processes, as the fit is many small NumPy calls, which threads would take in turns.
-    workers = Parallel(min(len(files), cpu_count()), return_as="generator")
-    for verdicts in workers(delayed(_listed)(number, file, job) for number, file in enumerate(files)):
+    for verdicts in in_processes(partial(_listed, job), list(enumerate(files)), most=len(files)):
         yield from verdicts
 
 
-def _listed(number: int, file: Path, job: Job) -> list[Verdict]:
-    return list(_verdicts(number, file, job))
+def _listed(job: Job, numbered: tuple[int, Path]) -> list[Verdict]:
+    return list(_verdicts(*numbered, job))
 
 
 def _verdicts(number: int, file: Path, job: Job) -> Iterator[Verdict]:

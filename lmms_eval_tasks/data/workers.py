@@ -1,4 +1,4 @@
-"""Work on every clip, on all cores, with progress."""
+"""Work on many clips or files, on all cores, with progress."""
 
 import os
 import sys
@@ -16,6 +16,22 @@ def for_each(work: Callable[[T], R], items: Sequence[T], doing: str, unit: str =
     """The results in order. Threads suffice, as the decoders and OpenCV release the GIL. An error stops the rest."""
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 32)) as pool:
         return list(with_progress(pool.map(work, items), doing, len(items), unit))
+
+
+def in_processes(work: Callable[[T], R], items: Sequence[T], most: int) -> Iterable[R]:
+    """The results in order, for work that holds the GIL. With `most` below 2, this process does it."""
+    if min(most, len(items)) < 2:
+        return map(work, items)
+    from joblib import Parallel, cpu_count, delayed
+
+    workers = Parallel(min(most, len(items), cpu_count()), return_as="generator")
+    return workers(delayed(_in_folder)(os.getcwd(), work, item) for item in items)
+
+
+def _in_folder(folder: str, work: Callable[[T], R], item: T) -> R:
+    """Processes are reused, and would go on reading relative paths from the folder in which they started."""
+    os.chdir(folder)
+    return work(item)
 
 
 def with_progress(items: Iterable[T], doing: str, total: int, unit: str) -> Iterable[T]:

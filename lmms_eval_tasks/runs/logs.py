@@ -3,10 +3,12 @@
 import logging
 import re
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from lmms_eval_tasks.data.text import json_object, numbered_lines, read_text
+from lmms_eval_tasks.data.workers import in_processes
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.replies import PARSER_VERSION
 from lmms_eval_tasks.runs.models import Command, Model
@@ -21,6 +23,7 @@ logger = logging.getLogger("cameramotion")
 
 SAMPLES = "*samples_*.jsonl"
 FACTS = ("task", "seed", "data", "revision", "libraries", "resumed", "ignored")
+WORTH_A_PROCESS = 20_000_000  # Bytes of logs, which take longer to read than a process takes to start.
 
 
 def is_log(path: Path) -> bool:
@@ -38,16 +41,27 @@ def find_logs(folder: Path, since: float = 0) -> list[Path]:
 
 def read_logs(paths: Iterable[Path]) -> list[Run]:
     """The files' runs. Where a full disk has torn a samples file, the journal of its run stands in for it."""
-    runs: dict[Path, list[Run]] = {}
-    for path in paths:
-        try:
-            runs[path.resolve()] = read_log(path)
-        except InputError:
-            if not (journals := _journals_of(path)):
-                raise
+    files, runs = list(paths), dict[Path, list[Run]]()
+    shares = sum(file.stat().st_size for file in files) // WORTH_A_PROCESS
+    reading = in_processes(_runs_or_error, files, most=shares)
+    if shares > 1:
+        import_module("sklearn.metrics")  # Scoring needs it next, and this process would otherwise only wait.
+    for path, read in zip(files, reading, strict=True):
+        if not isinstance(read, InputError):
+            runs[path.resolve()] = read
+        elif journals := _journals_of(path):
             logger.warning("%s is damaged, so its replies are read from the journal", path)
             runs |= journals
+        else:
+            raise read
     return [run for in_file in runs.values() for run in in_file]
+
+
+def _runs_or_error(path: Path) -> list[Run] | InputError:
+    try:
+        return read_log(path)
+    except InputError as error:
+        return error
 
 
 def read_log(path: Path) -> list[Run]:

@@ -108,3 +108,16 @@ def test_the_commands_import_neither_torch_nor_the_harness(data, tmp_path):
         assert not {"torch", "lmms_eval", "datasets"} & {
             line.split()[-1] for line in imports.splitlines() if line.strip()
         }
+
+
+def test_large_logs_are_read_by_several_processes_with_the_same_result(data, tmp_path, command, monkeypatch):
+    for folder, chance in (("weak", 0.3), ("strong", 0.9)):
+        for seed in range(3):
+            write_run(tmp_path / folder / str(seed), data, f"m{seed}", right_with_chance(chance, seed), task="cls")
+    alone = {folder: command("score", tmp_path / folder, "--format", "json") for folder in ("weak", "strong")}
+    monkeypatch.setattr("lmms_eval_tasks.runs.logs.WORTH_A_PROCESS", 1)
+    for folder, expected in alone.items():
+        monkeypatch.chdir(tmp_path / folder)  # The same relative paths, and the same processes.
+        assert command("score", ".", "--format", "json") == expected
+    next(tmp_path.glob("strong/1/*.jsonl")).write_text('{"doc_id": 0, "filtered_resps')
+    assert "cameramotion_cls.jsonl, line 1: not JSON" in command("score", ".", fails=True)
