@@ -14,6 +14,7 @@ TRAVEL_COST = 19  # A depth for every track explains some noise as well.
 TURN_COST = 2  # A camera on rails does not turn at all.
 UNEVEN_COST = 6  # A zoom grows the whole picture alike, and a dolly grows what is near the faster.
 USUAL_UNEVENNESS, UNEVENNESS_RANGE = 0.1, (0.03, 0.4)  # Zooms lie below the first, and most dollies above it.
+TYPICAL = 2 / 3  # The quantile of the departures. The median would miss a scene of two depths.
 SUBJECT_SAY = 0.5  # The subject may move of their own accord.
 BOTH_COST = 8  # Few operators zoom while they travel.
 HOPELESS_COST = 15  # The misfit levels off, so a simple guess that explains next to nothing would win on simplicity.
@@ -54,17 +55,17 @@ def _moves(turn: np.ndarray, travel: np.ndarray, zoom: np.ndarray) -> np.ndarray
 def _unevenness(scene: Scene, zoom: Guesses) -> float:
     """The share by which the typical point's growth departs from the zoom, or the subject's does.
 
-    The misfit alone would favour a dolly, whose depths can explain the faint tracks that a codec drags behind. It also
-    leaves out the subject, who before a flat backdrop shows the only parallax.
+    The misfit alone would favour a dolly, whose depths can explain the faint tracks that a codec drags behind. So here
+    a track counts by how surely it shows growth. The misfit also leaves out the subject, who before a flat backdrop
+    shows the only parallax.
     """
     seen = Observations(scene)
     misses = Fit.of_cameras(seen, zoom).residuals
     growth = seen.whiten(seen.places * (zoom.log_focals[:, seen.frame] - zoom.log_focals[:, seen.host]))
     signal = seen.by_point((growth**2).sum(axis=(0, 1))) + 1e-9
     departures = seen.by_point((growth * misses).sum(axis=(0, 1))) / signal
-    weights = signal / (signal + np.median(signal))
-    in_middle = weights * (1 - scene.outwardness[seen.chosen])
-    return max(quantile(abs(departures), weights, 0.5), SUBJECT_SAY * abs(quantile(departures, in_middle, 0.5)))
+    in_middle = signal * (1 - scene.outwardness[seen.chosen])
+    return max(quantile(abs(departures), signal, TYPICAL), SUBJECT_SAY * abs(quantile(departures, in_middle, 0.5)))
 
 
 def _floor(scene: Scene, fit: Fit, inliers: np.ndarray, mean: np.ndarray) -> np.ndarray:

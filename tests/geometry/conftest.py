@@ -39,9 +39,9 @@ def film():
 def write():
     """Saves grey frames as a video."""
 
-    def save(path, frames, rate=8, times=None):
+    def save(path, frames, rate=8, times=None, crf="15"):
         with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as container:
-            stream = container.add_stream("libx264", rate=Fraction(rate), options={"crf": "15", "preset": "veryfast"})
+            stream = container.add_stream("libx264", rate=Fraction(rate), options={"crf": crf, "preset": "veryfast"})
             stream.height, stream.width = frames[0].shape
             if times is not None:
                 stream.codec_context.time_base = Fraction(1, 1000)

@@ -1,6 +1,7 @@
 import struct
 import tracemalloc
 
+import cv2
 import numpy as np
 import pytest
 
@@ -114,3 +115,13 @@ def test_bad_files_are_named(tmp_path, film, write):
     for name in ("half.mp4", "text.mp4", "still.mp4", "missing.mp4"):
         with pytest.raises(InputError, match=name):
             told(tmp_path / name)
+
+
+@pytest.mark.parametrize("scales", [(1, 1.12), (1.12, 1)])
+def test_a_zoom_on_a_bare_wall_outlasts_compression(tmp_path, film, write, scales):
+    [room] = film(count=1, size=(448, 336))
+    room[:, 50:-50] = 120 + room[:, 50:-50] // 16
+    views = (cv2.getRotationMatrix2D((223.5, 167.5), 0, scale) for scale in np.geomspace(*scales, 30))
+    frames = [cv2.warpAffine(room, view, (448, 336)) for view in views]
+    [second] = label_video(write(tmp_path / "a.mp4", frames, rate=30, crf="23"))
+    assert (second.labels, second.zoom) == ({"static"}, pytest.approx(scales[1] / scales[0], rel=0.02))
