@@ -4,8 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import TypeVar
 
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 T = TypeVar("T")
@@ -14,8 +17,21 @@ R = TypeVar("R")
 
 def for_each(work: Callable[[T], R], items: Sequence[T], doing: str, unit: str = "clip") -> list[R]:
     """The results in order. Threads suffice, as the decoders and OpenCV release the GIL. An error stops the rest."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 32)) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(min(os.cpu_count() or 1, 32)) as pool:
         return list(with_progress(pool.map(work, items), doing, len(items), unit))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A clip's matrices are small. More threads gain nothing, and beside a busy core make a fit six times as slow.
+
+    The limit is the whole process's, so a pool's owner sets it before the pool's threads start.
+    """
+    return _native_libraries().limit(limits=1, user_api="blas")
+
+
+@cache  # Finding them takes about as long as a fit.
+def _native_libraries() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def in_processes(work: Callable[[T], R], items: Sequence[T], most: int) -> Iterable[R]:

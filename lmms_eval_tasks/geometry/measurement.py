@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lmms_eval_tasks.data.workers import one_blas_thread
 from lmms_eval_tasks.geometry.pose import camera_path
 from lmms_eval_tasks.geometry.tracking import LostError, Problem, track
 from lmms_eval_tasks.motion.taxonomy import Labels
@@ -34,7 +35,8 @@ def measure(frames: Sequence[np.ndarray], may_zoom: bool = False) -> Measurement
         return Measurement(None, lost.problem)
     poses, keyframes, zooms = [np.eye(4)], [0], []
     for tracks in stretches:
-        path = camera_path(tracks, may_zoom)
+        with one_blas_thread():
+            path = camera_path(tracks, may_zoom)
         poses += list(poses[-1] @ path.poses[1:])
         keyframes += tracks.frames[1:]
         zooms.append(path.zoom)

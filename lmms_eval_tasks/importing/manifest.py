@@ -19,6 +19,7 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from lmms_eval_tasks.data.demo import MANIFEST
 from lmms_eval_tasks.data.manifest import REFERENCE_MODEL
+from lmms_eval_tasks.data.workers import one_blas_thread
 from lmms_eval_tasks.errors import InputError, printable
 from lmms_eval_tasks.importing.seconds import Check, map_ahead
 from lmms_eval_tasks.importing.sources import PoseFinder, Source, find_videos, is_multicam, name_sources
@@ -119,7 +120,8 @@ def _label_all(
             raise CancelledError
         bar.update(int(share * STEPS_A_VIDEO))
 
-    with bar, above_bar, ThreadPoolExecutor(CORES) as trackers, ThreadPoolExecutor(CORES) as decoders:
+    trackers, decoders = ThreadPoolExecutor(CORES), ThreadPoolExecutor(CORES)
+    with bar, above_bar, one_blas_thread(), trackers, decoders:
         try:
             yield from map_ahead(
                 decoders, Labeller(finder, depth, threads, trackers, advance).label, sources, ahead=2 * CORES

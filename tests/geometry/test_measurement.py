@@ -5,10 +5,13 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from lmms_eval_tasks.data.frames import encode
 from lmms_eval_tasks.data.synthetic import plan_multicam, plan_shots, render
+from lmms_eval_tasks.data.workers import for_each
 from lmms_eval_tasks.geometry import Measurement, measure, track
+from lmms_eval_tasks.geometry.pose import camera_path
 from lmms_eval_tasks.motion.taxonomy import STATIC, is_valid, mirror, reverse
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -88,6 +91,23 @@ def test_threads_and_order_change_nothing(normal):
     videos = [frames for frames, _ in normal[:8]]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(measure, videos[::-1]))[::-1] == list(map(measure, videos))
+
+
+def test_the_callers_threads_are_limited_only_while_clips_are_measured(film, monkeypatch):
+    def blas_threads():
+        return {library["num_threads"] for library in threadpool_info() if "numpy" in library["filepath"]}
+
+    def watched(tracks, may_zoom):
+        during.update(blas_threads())
+        return camera_path(tracks, may_zoom)
+
+    during = set()
+    monkeypatch.setattr("lmms_eval_tasks.geometry.measurement.camera_path", watched)
+    with threadpool_limits(2, user_api="blas"):
+        before = blas_threads()
+        measure(film(5))
+        for_each(measure, [film(pan) for pan in range(8)], "Measuring")
+        assert during <= {1} and blas_threads() == before
 
 
 @pytest.mark.parametrize("turn", [(5, 0, 0), (0, -5, 0), (0, 0, 5), (-60, 0, 0), (0, 40, 0), (0, 0, -70), (9, 9, 0)])
