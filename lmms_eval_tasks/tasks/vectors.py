@@ -16,6 +16,7 @@ ROUNDING = 0.001  # What a probability may be off by after it has been saved as 
 def answer_accuracy(gold: Sequence[str], predicted: Sequence[str | None]) -> float:
     """The share of letters that are right. None, for no answer, is wrong."""
     _check_lengths(gold, predicted)
+    _check_order(gold, predicted)
     if not (set(gold) <= set(LETTERS) and set(predicted) <= {*LETTERS, None}):
         raise ValueError("expected letters from A to D or, among the predictions, None for no answer")
     return sum(right == given for right, given in zip(gold, predicted, strict=True)) / len(gold)
@@ -53,6 +54,7 @@ def switched_on(probabilities: np.ndarray) -> np.ndarray:
 
 
 def _matrices(gold: Iterable[Any], predicted: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
+    _check_order(gold, predicted)
     truth, said = _matrix(gold), _matrix(predicted)
     _check_lengths(truth, said)
     if not np.isin(truth, (0, 1)).all():
@@ -61,21 +63,40 @@ def _matrices(gold: Iterable[Any], predicted: Iterable[Any]) -> tuple[np.ndarray
 
 
 def _matrix(rows: Iterable[Any]) -> np.ndarray:
-    if set(PRIMITIVES) <= set(getattr(rows, "columns", ())):  # A DataFrame, whose columns may be in any order.
+    if _are_primitives(getattr(rows, "columns", ())):  # A DataFrame, whose columns may be in any order.
         rows = rows[list(PRIMITIVES)]  # type: ignore[index]
     if hasattr(rows, "__array__"):
         rows = np.asarray(rows)
         if rows.shape[1:] == (len(PRIMITIVES),):
             return rows.astype(float)
-    return np.array([_vector(list(row)) for row in rows], float)
+    return np.array([_vector(row) for row in rows], float)
 
 
-def _vector(row: list[Any]) -> list[Any]:
+def _vector(row: Any) -> list[Any]:
+    if hasattr(row, "keys") and _are_primitives(row.keys()):  # A dict or a Series.
+        return [row[name] for name in PRIMITIVES]
+    row = list(row)
     if len(row) == len(PRIMITIVES) and all(isinstance(cell, Real | np.bool_) for cell in row):
         return row
     if not set(row) <= set(PRIMITIVES):
         raise ValueError(f"expected a collection of primitives or {len(PRIMITIVES)} probabilities, not {row!r}")
     return [name in row for name in PRIMITIVES]
+
+
+def _are_primitives(names: Iterable[Any]) -> bool:
+    """Whether probabilities go by these names, and not by their order."""
+    missing = set(PRIMITIVES).difference(names)
+    if 0 < len(missing) < len(PRIMITIVES):
+        raise ValueError(f"some primitives are named, but these are not: {', '.join(sorted(missing))}")
+    return not missing
+
+
+def _check_order(gold: Any, predicted: Any) -> None:
+    """Rows are paired by position, while pandas' users expect them to be paired by index."""
+    if hasattr(gold, "iloc") and hasattr(predicted, "iloc"):
+        first, second = list(gold.index), list(predicted.index)
+        if first != second and set(first) == set(second):
+            raise ValueError("the two indexes are in different orders. Use predicted.loc[gold.index]")
 
 
 def _check_lengths(gold: Collection[Any], predicted: Collection[Any]) -> None:

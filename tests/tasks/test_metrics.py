@@ -48,3 +48,16 @@ def test_no_answer_is_wrong_and_in_the_denominator():
 def test_what_is_no_label_set_is_refused(predicted):
     with pytest.raises(ValueError):
         macro_f1([["static"]], predicted)
+
+
+def test_named_probabilities_go_by_name_and_rows_by_position():
+    gold = pd.DataFrame(np.eye(len(PRIMITIVES)), columns=PRIMITIVES)
+    shuffled = gold[sorted(PRIMITIVES)]
+    for rows in (shuffled.to_dict("records"), [row for _, row in shuffled.iterrows()]):
+        assert instance_accuracy(gold, rows) == 1
+    assert instance_accuracy(gold.to_dict("records"), (0 * gold).to_dict("records")) == 0
+    with pytest.raises(ValueError, match="these are not: arc-clockwise"):
+        instance_accuracy(gold, shuffled.rename(columns=lambda name: name.replace("-", "_")))
+    for metric, table in ((macro_f1, gold), (answer_accuracy, pd.Series(list("ABCD")))):
+        with pytest.raises(ValueError, match="different orders"):
+            metric(table, table.iloc[::-1])
