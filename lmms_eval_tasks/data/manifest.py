@@ -3,10 +3,12 @@
 import random
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from lmms_eval_tasks.data.cache import file_states
 from lmms_eval_tasks.data.clips import Clip, ClipSet, indexed
+from lmms_eval_tasks.data.columns import SPLIT_NAMES, check_columns
 from lmms_eval_tasks.data.excerpts import Footage
 from lmms_eval_tasks.data.frames import FRAMES
 from lmms_eval_tasks.data.questions import make_distractors, question_text, with_answer
@@ -17,12 +19,12 @@ from lmms_eval_tasks.motion.taxonomy import LETTERS, Labels, is_valid, ordered
 from lmms_eval_tasks.replies import read_label_names
 
 REFERENCE_MODEL = "cameramotion_geometry"  # In `labelled_by`, it marks labels that the reference model made.
-SPLIT_NAMES = {"train": "train", "val": "val", "validation": "val", "test": "test"}
 
 
 def read_manifest(path: Path, split: str | None = None, frames: int = FRAMES) -> ClipSet:
     """Where no split is named, it is `test` as for the release, or all of a manifest that has no splits."""
     rows = read_rows(path)
+    check_columns(path, rows.values())
     split = split or ("test" if any(row.optional("split") for row in rows.values()) else "all")
     if split != "all":
         rows = _rows_of_split(path, rows, split)
@@ -80,6 +82,9 @@ def _gold(row: Row) -> Labels:
     labels = row.labels()
     if not is_valid(labels):
         raise row.error(f"`labels` is {ordered(labels)}. Give 1 to 3 primitives, no opposite pair, `static` only alone")
+    with suppress(ValueError):  # An unquoted comma pushes a label into the next cell.
+        if (pushed := read_label_names(row.optional("scene")) - labels) and is_valid(labels | pushed):
+            raise row.error(f"`scene` is {row.optional('scene')!r}. Put quotes round the labels, or rename the scene")
     return labels
 
 

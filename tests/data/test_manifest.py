@@ -181,3 +181,24 @@ def test_the_cache_follows_a_changed_video(folder):
     for count, last in ((8, 7), (15, 14)):
         write_steps(folder / "a.mp4", count, (32, 32))
         assert levels(frames_of(folder, "a.mp4"))[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("columns", "first", "second", "cause"),
+    [
+        ("Start (s),End (s)", "0,1", "1,2", "`start_\\(s\\)` would be ignored, and there is no `start`"),
+        ("start,duration", "0,1", "1,1", "`duration` would be ignored, and there is no `end`"),
+        ("subset", "train", "Test", "`subset` would be ignored, and there is no `split`"),
+        ("scene", "hall", " tilt up", "line 3: `scene` is 'tilt up'. Put quotes round the labels"),
+    ],
+)
+def test_a_column_that_was_meant_as_another_is_refused(folder, columns, first, second, cause):
+    (folder / "a.csv").write_text(f"id,video,labels,{columns}\na,frames,static,{first}\nb,frames,pan left,{second}\n")
+    with pytest.raises(InputError, match=cause):
+        load_clips(str(folder / "a.csv"))
+
+
+def test_other_columns_are_named_once(folder, caplog):
+    (folder / "a.csv").write_text(",id,video,labels,duration,notes,empty\n0,a,frames,static,1,windy,\n")
+    assert load_clips(str(folder / "a.csv")).clips == load_clips(str(folder / "a.csv")).clips
+    assert caplog.messages == [f"{folder / 'a.csv'}: these columns are not used: duration, notes"]
