@@ -31,6 +31,7 @@ def leaderboard(
         raise InputError(f"--out {out} holds the submissions, whose replies would be published. Name another folder")
     if out.is_file():
         raise InputError(f"--out names the file {out}. Give it a folder, such as --out site")
+    site.check_folder(out)
     files = list(_submissions(folder, out))
     if not files:
         raise InputError(f"found no submissions in {folder}. Add one with `cameramotion submit`")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lmms_eval_tasks import __version__
 from lmms_eval_tasks.analysis.boards import Entry, compare_boards
+from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.report import page, paper
 from lmms_eval_tasks.report.cells import Row, Table
 from lmms_eval_tasks.runs.models import Model
@@ -14,6 +15,14 @@ from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.runs.secrets import hide
 
 PAGE, RESULTS = "index.html", "results.json"
+
+
+def check_folder(folder: Path) -> None:
+    """An earlier leaderboard may be replaced, but nobody's own page."""
+    is_ours = (folder / PAGE).is_file() and b"<title>Camera motion: " in (folder / PAGE).read_bytes()
+    for name in (PAGE, RESULTS):
+        if (folder / name).exists() and not is_ours:
+            raise InputError(f"{folder / name} is not part of a leaderboard, and would be lost. Name another --out")
 
 
 def write_site(runs: list[Run], refusals: Mapping[str, str], folder: Path) -> None:

@@ -94,3 +94,14 @@ def test_the_manuals_ci_recipe_builds_the_site(release, tmp_path, command, monke
     command("submit", "runs", "--name", "my-lab/my-model", "--out", "submissions/my-model")
     command(*steps[-2]["run"].split()[1:])
     assert "my-lab/my-model" in (Path(steps[-1]["with"]["path"]) / "index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["index.html", "results.json"])
+def test_only_an_earlier_leaderboard_is_replaced(submit, clips, tmp_path, command, name):
+    submit("m", 20)
+    build = ("leaderboard", tmp_path / "entries", "--data", clips, "--out")
+    assert command(*build, tmp_path / "site") == command(*build, tmp_path / "site")
+    (tmp_path / "web").mkdir()
+    (tmp_path / "web" / name).write_text("mine")
+    assert "would be lost" in command(*build, tmp_path / "web", fails=True)
+    assert (tmp_path / "web" / name).read_text() == "mine"
