@@ -179,6 +179,7 @@ def changed(frame, change):
         ("tum", "time x y z a b c d\n", "line 1: 'time' is not a number"),
         ("tum", "0 0 0 0 0 0 0 1\n1 0 0 0 0 0 0 2\n", "line 2: .* quaternion"),
         ("tum", tum(camera_path()[:3], [0, 2, 1]), "line 4: the time is earlier"),
+        ("tum", tum(camera_path()[:3], [0, 33, 67]), "33.5 seconds apart. Give their times in seconds"),
         ("tum", tum(camera_path()[:2], [0, 3e7]), "unit of its times"),
         ("colmap", tum(camera_path()), "line 2: expected IMAGE_ID"),
         ("colmap", colmap_text(camera_path()).replace("walk 3.", "walk 2."), "two poses for walk 2.jpg"),

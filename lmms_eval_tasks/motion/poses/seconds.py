@@ -17,6 +17,7 @@ from lmms_eval_tasks.motion.trajectory import SHORTEST_REMAINDER, Motion, Trajec
 LONGEST_PATH = 1_000_000  # Seconds.
 MOST_FRAMES = 50_000_000
 LONGEST_GAP = 1  # Seconds without a pose that are still filled in.
+LONGEST_STEP = 5  # Seconds. If poses are usually this far apart, their times are in another unit.
 LEAST_ZOOM = 0.02  # Focal lengths that were fitted picture by picture differ by less.
 CLOCK_DIGITS = 6  # Timestamps since 1970 are no finer than a microsecond.
 
@@ -98,6 +99,8 @@ def _times(path: CameraPath, fps: float | None) -> tuple[np.ndarray, np.ndarray]
             f"{path} lasts {times[-1]:.3g} seconds, which is past the limit of {LONGEST_PATH:,} seconds or "
             f"{MOST_FRAMES:,} frames. Check --fps, and the unit of its times"
         )
+    if path.times is not None and (step := np.median(np.diff(times))) >= LONGEST_STEP:
+        raise InputError(f"{path}: its poses are {step:.3g} seconds apart. Give their times in seconds")
     if fps is None:
         return times, times
     last = math.floor((times[-1] + 10**-CLOCK_DIGITS) * fps)
