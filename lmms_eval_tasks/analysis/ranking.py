@@ -19,9 +19,8 @@ def rank(rows: Sequence[Row], chance: float) -> None:
     for row, p in zip(rows, above_chance, strict=True):
         place = 1 + sum(other.accuracy > row.accuracy for other in rows)
         low = row.entry["metrics"][row.first.signature.kind.primary.name]["low"]
-        row.entry.update(
-            rank=place, chance=chance, above_chance=p < LEVEL and (low or 0) > chance, ahead_of=[], p_values={}
-        )
+        is_above = None if low is None else p < LEVEL and low > chance  # A single scene allows no test.
+        row.entry.update(rank=place, chance=chance, above_chance=is_above, ahead_of=[], p_values={})
     pairs = list(combinations(rows, 2))
     p_values = holm([rows_p(right[a], right[b]) for a, b in pairs])
     for (ahead, behind), p in zip(pairs, p_values, strict=True):
@@ -31,7 +30,7 @@ def rank(rows: Sequence[Row], chance: float) -> None:
 
 
 def differences(rows: Sequence[Row], reference: Row) -> list[dict[str, Any]]:
-    """Each row's score less the reference's. `p` depends on that pair alone, and `p_holm` on these pairs alone."""
+    """Each row's score minus the reference's. `p` depends on that pair alone, and `p_holm` on these pairs alone."""
     found = [_difference(row, reference) for row in rows]
     return [each | {"p_holm": p} for each, p in zip(found, holm([each["p"] for each in found]), strict=True)]
 

@@ -14,6 +14,8 @@ from lmms_eval_tasks.runs.naming import seed_label, without_seed
 from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.tasks.metrics import CORRECT, Metric
 
+ONE_SCENE = "its clips are all of one scene, which allows no interval or test"
+
 Entry = dict[str, Any]  # A model's results on a task, as `--format json` prints them. Every format is made from these.
 
 
@@ -68,7 +70,7 @@ class Row:
             "date": max(each.date for each in self.runs),
             "libraries": run.libraries,
             "revision": run.revision,
-            "notes": self._of_each_run(_notes),
+            "notes": self._of_each_run(_notes) + [ONE_SCENE] * (len(self.scenes) > 1 and not self.scenes.any()),
         }
         if len(self.runs) > 1:
             entry["seeds"] = [

@@ -58,6 +58,8 @@ def _checked(run: Run, gold: Gold) -> Run:
     if run.backend_check.problem:
         raise InputError(f"{refusal}: {run.backend_check.problem}. Then run it again")
     clips = gold.behind(run.signature, run.data)
+    if gold.data and gold.chosen(run.signature.split).hash != clips.hash:
+        raise InputError(f"{refusal}: it was not made on --data. Run it again on those clips, or leave out --data")
     signature = on_these_clips(run.signature, clips)
     if differences := signature.differences(gold.signature(signature, clips)):
         raise InputError(f"{refusal}: its signature differs in {', '.join(differences)}. Run it again on this release")

@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
 def verify(path: Path, gold: Gold) -> Verdict:
     """It raises InputError only if the verifier's own data cannot be loaded."""
     try:
+        if not path.exists():
+            raise Rejection(path, "there is no such file", "Check its name")
         return Verdict(path, verified_runs(path, gold))
     except Rejection as rejection:
         return Verdict.rejected(path, rejection)

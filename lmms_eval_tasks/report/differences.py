@@ -11,13 +11,13 @@ COLUMNS = ["model", "score", "difference", "p", "p (Holm)"]
 
 
 def against(boards: Sequence[Board]) -> Table | None:
-    """Each model less the one that `--against` names."""
+    """Each model minus the one that `--against` names."""
     rows: list[Row] = []
     shown = []
     for board in boards:
         if any("against" in entry for entry in board.entries):
             own = [Result(board, entry) for entry in board.entries if "rank" in entry]
-            rows.append([f"{cells.title(board)}; each less {board.against}"])
+            rows.append([f"{cells.title(board)}; each minus {board.against}"])
             rows += [_row(result, flagged(result.entry), "against") for result in own]
             shown += own
     note = "Holm's correction is over these pairs only, in each task."

@@ -36,7 +36,7 @@ def find_runs(
     found += [run for file in files.values() if file not in logs for run in _read(file, gold, kind, partial)]
     for run in found:
         _credit_checked_copy(run, gold)
-    runs = merge(run for run in found if kind in (None, run.signature.kind))
+    runs = merge(run for run in _of_split(found, gold.split) if kind in (None, run.signature.kind))
     if not runs:
         raise InputError(f"found no runs in {some(map(str, paths))}. lmms-eval saves replies only with --log_samples")
     finished = {(run.model, run.seed, run.signature) for run in runs if run.complete}
@@ -52,6 +52,15 @@ def find_runs(
     chosen = runs_of(model, runs) if model else runs
     for run in chosen:
         _check_items(run, gold, partial)
+    return chosen
+
+
+def _of_split(runs: list[Run], split: str | None) -> list[Run]:
+    """--split chooses among the runs, as --task does."""
+    chosen = [run for run in runs if settings.split(split) == run.signature.split] if split else runs
+    if runs and not chosen:
+        others = some(sorted({run.signature.split for run in runs}))
+        raise InputError(f"no run is on the `{split}` split. They are on: {others}. Leave out --split")
     return chosen
 
 

@@ -164,7 +164,7 @@ def test_tests_and_counts_are_in_sight(visit):
     assert board.locator(".heat tbody").first.locator("th").last.inner_text() == "clips"
     assert "1 of 270" in board.inner_text() and "360 of 360 items have no video" in board.inner_text()
     text = visit("task=cls").inner_text()
-    assert "each less sound" in text and "Ablations" in text and "4 frames" in text
+    assert "each minus sound" in text and "Ablations" in text and "4 frames" in text
 
 
 def test_tabs_differ_and_show_clips_as_the_model_saw_them(visit, tab, rendered):

@@ -121,3 +121,17 @@ def test_large_logs_are_read_by_several_processes_with_the_same_result(data, tmp
         assert command("score", ".", "--format", "json") == expected
     next(tmp_path.glob("strong/1/*.jsonl")).write_text('{"doc_id": 0, "filtered_resps')
     assert "cameramotion_cls.jsonl, line 1: not JSON" in command("score", ".", fails=True)
+
+
+def test_a_split_chooses_among_the_runs(data, release, tmp_path, command):
+    write_run(tmp_path, data, "whole", perfect)
+    assert "They are on: all" in command("score", tmp_path, "--split", "test", fails=True)
+    write_run(tmp_path / "more", release, "tested", perfect)
+    assert values(command("score", tmp_path, "--split", "test", "--format", "json")) == {"tested": 1}
+
+
+def test_a_single_scene_gets_no_verdict_on_chance(data, tmp_path, command):
+    rows = [row | {"video": str(data.parent / "frames"), "scene": "hall"} for row in read_jsonl(data)]
+    write_run(tmp_path / "runs", write_jsonl(tmp_path / "clips.jsonl", rows), "m", perfect)
+    [entry] = command("compare", tmp_path / "runs", "--format", "json")
+    assert entry["above_chance"] is None and "all of one scene" in command("compare", tmp_path / "runs")

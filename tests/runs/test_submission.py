@@ -118,7 +118,7 @@ def test_verify_goes_on_past_bad_files(small, data, tmp_path, command):
     paths = [*(tmp_path / name for name in bad), small, tmp_path / "runs", tmp_path / "absent.json"]
     summary, *reasons = command("verify", *paths, "--data", data, fails=True).split("\n")
     assert "5 of 6" in summary
-    causes = ("not JSON", "not a submission", "later release", "has no submission.json", "No such file")
+    causes = ("not JSON", "not a submission", "later release", "has no submission.json", "no such file")
     assert all(cause in reason for cause, reason in zip(causes, reasons, strict=True))
 
 
@@ -237,3 +237,10 @@ def test_choosing_one_of_two_repeats_keeps_the_models_other_tasks(data, tmp_path
     options = ("submit", tmp_path / "runs", "--out", tmp_path / "out", "--data", data, "--model")
     assert "'m [0]', 'm [1]'" in command(*options, "m", fails=True)
     assert "Wrote cameramotion_vqa, cameramotion_cls" in command(*options, "m [1]")
+
+
+def test_a_run_on_other_clips_than_the_named_ones_is_not_submitted(data, tmp_path, command):
+    write_run(tmp_path / "runs", "demo", "m", perfect)
+    refusal = command("submit", tmp_path / "runs", "--data", data, "--out", tmp_path / "out", fails=True)
+    assert "not made on --data" in refusal
+    assert "no such file" in command("verify", tmp_path / "out", "--data", data, fails=True)
