@@ -6,11 +6,12 @@ from importlib.metadata import version
 from typing import Any
 
 from lmms_eval_tasks import __version__, settings
+from lmms_eval_tasks.data.cache import digest
 from lmms_eval_tasks.errors import InputError
 from lmms_eval_tasks.harness import backends, checks, hooks, patches
 from lmms_eval_tasks.harness.journal import reusable_replies
 from lmms_eval_tasks.harness.sent import signature_of
-from lmms_eval_tasks.harness.unused import unknown_model_arguments
+from lmms_eval_tasks.harness.unused import ignored_arguments
 from lmms_eval_tasks.runs.models import Command
 from lmms_eval_tasks.runs.run import Run
 from lmms_eval_tasks.runs.samples import run_note
@@ -65,8 +66,13 @@ class AskedTask:
             libraries={library: version(library) for library in LIBRARIES} | {"cameramotion-vqa-eval": __version__},
             servers=[hide(address.rstrip("/"))] if address else [],
             resumed=False,
-            ignored=unknown_model_arguments(lm, self.model),
+            ignored=ignored_arguments(lm, self.command),
         )
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for runs that may share their replies."""
+        return digest(str(self.signature), repr(self.model), self.command.seed)
 
     def _suit_backend(self) -> None:
         config, backend = self.task.config, self.model.backend

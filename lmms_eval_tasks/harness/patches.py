@@ -38,7 +38,7 @@ def stop_on_error() -> Iterator[None]:
         if not any(frame.f_code.co_name == "cli_evaluate" for frame, _ in traceback.walk_stack(None)):
             raise  # A Python caller gets the exception itself.
         traceback.print_exc()
-        raise SystemExit(f"cameramotion: the run stopped at a {type(error).__name__}, and has no score") from error
+        raise SystemExit(f"cameramotion: the run crashed ({type(error).__name__}), and has no score") from error
 
 
 def target(owner: Any, name: str) -> Any:
@@ -157,8 +157,8 @@ def _patch_run(patched: ExitStack, evaluation: Evaluation, responses: Any) -> No
         patched.enter_context(added_to_docs(asked.task, ["doc_to_visual", "doc_to_messages"], asked.about_frames))
     if responses:
         # --use_cache would serve a failure's text ever after, and knows a task only by its YAML.
-        signatures = {name: str(asked.signature) for name, asked in evaluation.tasks.items()}
-        patched.enter_context(replaced(responses, "_task_fingerprints", lambda stock: stock | signatures))
+        fingerprints = {name: asked.fingerprint for name, asked in evaluation.tasks.items()}
+        patched.enter_context(replaced(responses, "_task_fingerprints", lambda stock: stock | fingerprints))
         patched.enter_context(replaced(responses, "_is_valid_response", lambda stock: partial(_may_cache, stock)))
 
 
@@ -184,17 +184,21 @@ def generate_of_copy(lm: Any) -> Callable[[list[Any]], list[Any]]:
 
 
 def _heeding_finish_reason(twin: Any, generate: Callable[[list[Any]], list[Any]]) -> Callable[[list[Any]], list[Any]]:
-    """These backends drop a server's word that it cut a reply off, as when its context is full.
+    """These backends read only a reply's `content`, and drop a server's word that it cut the reply off.
 
     Such a reply is counted as having taken its whole budget. Each call has one request.
     """
     from lmms_eval.api.instance import TokenCounts
 
+    from lmms_eval_tasks.harness.completions import spoken_text
+
     create, budgets_spent = target(twin.client.chat.completions, "create"), []
 
     def note(response: Any, payload: dict[str, Any]) -> Any:
-        if response.choices and response.choices[0].finish_reason == "length":
-            budgets_spent.append(payload.get("max_tokens") or payload["max_completion_tokens"])
+        for choice in (response.choices or [])[:1]:
+            choice.message.content = spoken_text(choice)
+            if choice.finish_reason == "length":
+                budgets_spent.append(payload.get("max_tokens") or payload["max_completion_tokens"])
         return response
 
     async def note_later(response: Any, payload: dict[str, Any]) -> Any:

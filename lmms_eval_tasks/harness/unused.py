@@ -3,7 +3,7 @@
 import inspect
 from typing import Any
 
-from lmms_eval_tasks.runs.models import Model
+from lmms_eval_tasks.runs.models import Command
 
 GENERATION = "gen_kwargs."
 ALWAYS_SENT = ("max_new_tokens", "temperature", "do_sample")  # The temperature alone decides whether a server samples.
@@ -27,11 +27,11 @@ def unsent_generation_arguments(lm: Any, arguments: dict[str, str]) -> list[str]
     return [name for name in given if name not in sent]
 
 
-def unknown_model_arguments(lm: Any, model: Model) -> list[str]:
-    """They may still tell how the server was set up, so they stay part of the model, and the tables say so."""
+def ignored_arguments(lm: Any, command: Command) -> list[str]:
+    """They may still tell how the server was set up, so they keep runs apart, and the tables say so."""
     if not is_openai_client(lm):
         return []
     known = {name for base in type(lm).__mro__ for name in inspect.signature(base.__init__).parameters}  # type: ignore[misc]
-    return [
-        name for name, _ in model.arguments if name not in {*known, "force_simple"} and not name.startswith(GENERATION)
-    ]
+    given = (name for name, _ in command.model.arguments if not name.startswith(GENERATION))
+    unknown = [name for name in given if name not in {*known, "force_simple"}]
+    return unknown + ["--seed"] * ("--seed" in command.arguments)

@@ -84,16 +84,34 @@ def test_a_samples_file_torn_by_a_full_disk_blocks_neither_scoring_nor_resuming(
 
 
 @pytest.mark.parametrize("backend", [("openai",), ("openai", "--force_simple"), ("async_openai",)])
-def test_a_reply_that_the_server_cut_off_below_the_budget_is_unfinished(clips, tmp_path, backend):
-    replies = [Sent("So the answer is A. In frame 5 the", 900, "length"), Sent(None), "So the answer is A."]
+def test_each_way_in_which_a_server_ends_a_reply_gets_its_status(clips, tmp_path, backend):
+    replies = [
+        Sent("So the answer is A. In frame 5 the", 900, "length"),
+        Sent(None),
+        Sent("So the answer is A. In frame 5 the", 900, "abort"),
+        Sent(None, refusal="I cannot help with that."),
+        Sent([{"type": "thinking", "thinking": "Perhaps B."}, {"type": "text", "text": "C"}]),
+        "So the answer is A.",
+    ]
     with serving(ChatApi(lambda *_: replies.pop())) as address:
-        results, _ = evaluate(tmp_path, clips, *api(address), "--model", *backend, *VQA, "--limit", 3)
-    assert [results["cameramotion_vqa"][name] for name in ("unfinished_rate", "failed_rate")] == [2 / 3, 0]
+        results, _ = evaluate(tmp_path, clips, *api(address), "--model", *backend, *VQA, "--limit", 6)
+    rates = [results["cameramotion_vqa"][f"{status}_rate"] for status in ("unfinished", "failed", "unanswered")]
+    assert rates == [2 / 6, 1 / 6, 1 / 6]
+
+
+def test_the_cache_serves_only_a_run_with_the_same_arguments_and_seed(clips, tmp_path):
+    model = ChatApi(lambda *_: "A")
+    with serving(model) as address:
+        options = (*api(address), *VQA, "--limit", 2, "--use_cache", tmp_path / "cache")
+        for number, generation in enumerate(["seed=1", "seed=1", "seed=2", "seed=2,presence_penalty=1"]):
+            evaluate(tmp_path / str(number), clips, *options, "--gen_kwargs", generation)
+    assert [request["seed"] for request in model.requests] == [1, 1, 2, 2, 2, 2]
 
 
 def test_what_a_backend_would_not_send_is_refused_or_said(clips, tmp_path, command):
     with serving(ChatApi(lambda *_: "A")) as address:
         unsent = ("--gen_kwargs", "top_p=0.5,reasoning_effort=high")
         assert "drop reasoning_effort from" in refusal(tmp_path, clips, *api(address), *VQA, *unsent)
-        _, printed = evaluate(tmp_path, clips, *api(address, more="system_prompt=Be brief"), *VQA)
-    assert "the backend ignored system_prompt" in printed and "ignored system_prompt" in command("score", tmp_path)
+        _, printed = evaluate(tmp_path, clips, *api(address, more="system_prompt=Be brief"), *VQA, "--seed", 1)
+    assert "the backend ignored system_prompt, --seed" in printed
+    assert "ignored system_prompt, --seed" in " ".join(command("score", tmp_path).split())

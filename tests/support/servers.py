@@ -45,9 +45,10 @@ def as_json(value, status=200):
 class Sent(NamedTuple):
     """A reply with its token count. Its content may be null."""
 
-    content: str | None
+    content: str | list[dict] | None
     tokens: int = 1
     finish_reason: str = "stop"
+    refusal: str | None = None
 
 
 class ChatApi:
@@ -65,6 +66,7 @@ class ChatApi:
         reply = self.model(text["text"], frames)
         if reply is None:
             return as_json({"error": {"message": "the model is down"}}, 400)
-        content, tokens, reason = reply if isinstance(reply, Sent) else Sent(reply)
-        choice = {"index": 0, "finish_reason": reason, "message": {"role": "assistant", "content": content}}
+        content, tokens, reason, refusal = reply if isinstance(reply, Sent) else Sent(reply)
+        message = {"role": "assistant", "content": content, "refusal": refusal}
+        choice = {"index": 0, "finish_reason": reason, "message": message}
         return as_json({"choices": [choice], "usage": {"prompt_tokens": 1, "completion_tokens": tokens}})

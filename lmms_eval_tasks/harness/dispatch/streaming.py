@@ -63,7 +63,10 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
             yield pool
         except KeyboardInterrupt:
             handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-            logger.warning("Waiting for the replies that are under way. Press Ctrl-C again to stop at once")
+            logger.warning(
+                "Waiting for the replies that are under way. Press Ctrl-C again to stop at once. "
+                "To finish the run later, set CAMERAMOTION_RESUME to its --output_path"
+            )
             pool.shutdown()
             signal.signal(signal.SIGINT, handler)
             raise
