@@ -6,7 +6,7 @@ from itertools import takewhile
 from lmms_eval_tasks.motion.taxonomy import MOST_LABELS, STATIC, Labels
 from lmms_eval_tasks.replies.doubts import CORRECTION, ends_in_doubt, stops_mid_thought
 from lmms_eval_tasks.replies.motions import MARKS, MOVING, mark_motions
-from lmms_eval_tasks.replies.names import listed_names
+from lmms_eval_tasks.replies.names import breaks_off, listed_names
 from lmms_eval_tasks.replies.passages import read_reply
 from lmms_eval_tasks.replies.stances import HEDGED, NAMED, REJECTED_LIST, claims
 from lmms_eval_tasks.replies.words import any_of, tokens
@@ -31,7 +31,11 @@ def parse_labels(reply: str | None, *, cut_off: bool = False) -> Labels:
 
     With `cut_off`, the reply hit the token budget: only an answer that opens it, or follows closed reasoning, counts.
     """
-    return read_reply(reply, _read, cut_off) or frozenset()
+    return read_reply(reply, _read_if_whole if cut_off else _read, cut_off) or frozenset()
+
+
+def _read_if_whole(passage: str) -> Labels:
+    return frozenset() if breaks_off(passage) else _read(passage)
 
 
 def _read(passage: str) -> Labels:

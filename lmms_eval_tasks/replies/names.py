@@ -1,4 +1,4 @@
-"""The strict reading, for gold labels and option texts: names of primitives and nothing else."""
+"""The strict reading, for gold labels, option texts and plain lists: names of primitives and nothing else."""
 
 import re
 from functools import lru_cache
@@ -16,6 +16,10 @@ _SPELLINGS = {"static": "static"} | {
 _SPACING = re.compile(r"[ \t\xa0_()‐‑–-]+")
 _NAME = re.compile(rf"\b(?:static|(?:{'|'.join(MOVES)}) ?(?:{'|'.join(WAYS)}))\b")
 _WORD = re.compile(r"""[^\s,;+|&/.\[\]'"]+""")
+_LIST_MARKUP = re.compile(r"^.*:|[\d*•`]", re.DOTALL)  # A heading, numbers and bullets.
+_SEPARATOR, _BULLET = r"(?:[,;]|\band\b|(?<!\n)\n(?=.))", r"(?:[-*•]|\d[.)]?)"
+_LAST_ITEM = re.compile(rf"""{_SEPARATOR} *{_BULLET}? *["'*`]{{0,2}}(?P<name>[a-z]+[ -]?[a-z]*|)\Z""")
+_LOOPING_LIST = 200  # Characters. A list this long only repeats itself, and would not end with any budget.
 
 
 def listed_names(text: str) -> tuple[Labels, list[str]]:
@@ -24,6 +28,16 @@ def listed_names(text: str) -> tuple[Labels, list[str]]:
     names = {name: _SPELLINGS.get(name.replace(" ", "")) for name in _NAME.findall(plain)}
     rest = _NAME.sub(lambda name: " " if names[name[0]] else name[0], plain)
     return frozenset(filter(None, names.values())), [word for word in _WORD.findall(rest) if word != "and"]
+
+
+def breaks_off(text: str) -> bool:
+    """Whether a list of names stops after a separator or within a name, so that another was to come."""
+    if len(text) >= _LOOPING_LIST or not (last := _LAST_ITEM.search(text.lower())):
+        return False
+    labels, other_words = listed_names(_LIST_MARKUP.sub(" ", text[: last.start()]))
+    begun = _SPACING.sub("", last["name"])
+    is_partial = begun not in _SPELLINGS and any(name.startswith(begun) for name in _SPELLINGS)
+    return bool(labels) and not other_words and is_partial
 
 
 @lru_cache(maxsize=4096)  # A data set repeats a few hundred texts.
