@@ -46,7 +46,7 @@ def read_logs(paths: Iterable[Path]) -> list[Run]:
     reading = in_processes(_runs_or_error, files, most=shares)
     if shares > 1:
         import_module("sklearn.metrics")  # Scoring needs it next, and this process would otherwise only wait.
-    for path, read in zip(files, reading, strict=True):
+    for path, read in zip(files, list(reading), strict=True):  # joblib warns if an error leaves results unread.
         if not isinstance(read, InputError):
             runs[path.resolve()] = read
         elif journals := _journals_of(path):

@@ -51,6 +51,7 @@ def test_a_slow_reply_holds_up_no_other_clip(clips, tmp_path):
 def test_ctrl_c_keeps_every_reply_and_resuming_asks_only_for_the_rest(clips, tmp_path, monkeypatch):
     clips(30)
     asked = count(1)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
 
     def model(clip):
         if next(asked) == 9:
