@@ -40,7 +40,7 @@ def clips(clips):
 @pytest.fixture
 def probed(tmp_path, command):
     def run(data, reply, probes=PROBES, **options):
-        for task in {*probes, *(probe[:3] for probe in probes)}:
+        for task in sorted({*probes, *(probe[:3] for probe in probes)}):
             write_run(tmp_path / "out", data, "m", reply, task, **options)
         return by_probe(command("compare", tmp_path / "out", "--format", "json"))
 
