@@ -19,7 +19,7 @@ _WORD = re.compile(r"""[^\s,;+|&/.\[\]'"]+""")
 _LIST_MARKUP = re.compile(r"^.*:|[\d*•`]", re.DOTALL)  # A heading, numbers and bullets.
 _SEPARATOR, _BULLET = r"(?:[,;]|\band\b|(?<!\n)\n(?=.))", r"(?:[-*•]|\d[.)]?)"
 _LAST_ITEM = re.compile(rf"""{_SEPARATOR} *{_BULLET}? *["'*`]{{0,2}}(?P<name>[a-z]+[ -]?[a-z]*|)\Z""")
-_LOOPING_LIST = 200  # Characters. A list this long only repeats itself, and would not end with any budget.
+LOOPING_LIST = 200  # Characters. A list this long only repeats itself, and would not end with any budget.
 
 
 def listed_names(text: str) -> tuple[Labels, list[str]]:
@@ -32,7 +32,7 @@ def listed_names(text: str) -> tuple[Labels, list[str]]:
 
 def breaks_off(text: str) -> bool:
     """Whether a list of names stops after a separator or within a name, so that another was to come."""
-    if len(text) >= _LOOPING_LIST or not (last := _LAST_ITEM.search(text.lower())):
+    if len(text) >= LOOPING_LIST or not (last := _LAST_ITEM.search(text.lower())):
         return False
     labels, other_words = listed_names(_LIST_MARKUP.sub(" ", text[: last.start()]))
     begun = _SPACING.sub("", last["name"])

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from lmms_eval_tasks.replies.doubts import CORRECTION, is_doubtful
 from lmms_eval_tasks.replies.markup import own_turn, unwrapped
+from lmms_eval_tasks.replies.names import LOOPING_LIST
 from lmms_eval_tasks.replies.words import tokens
 
 Answer = TypeVar("Answer", str, frozenset[str])
@@ -24,7 +25,7 @@ _VERDICT = re.compile(r"answer(?:\W*(?:is|:|would|should|must)|[*\s]*$)|is corre
 _DEFINITION = re.compile(r"\W*(?:Option )?\(?[A-D]\)? (?:[a-z]+s an?|means|involves|refers|needs|requires) ")
 _PREAMBLE = re.compile(r"\W*(?:Sure|json)?\W*|.{2,}:\W*")
 # A sentence that the budget broke off may still hold a whole answer: a letter, a list, or one before its reason.
-_LIST_END = r"[\]}]|^.{200}|(?i:left|right|up|down|in|out|wise|static)\W*$"  # A list that loops never ends.
+_LIST_END = rf"[\]}}]|^.{{{LOOPING_LIST}}}|(?i:left|right|up|down|in|out|wise|static)\W*$"
 _WHOLE = re.compile(rf"\b[B-D]\b|\bA\b(?! [a-z])|{_LIST_END}| because | since |[.!。\n]\W*$")
 
 
